@@ -1,0 +1,1 @@
+"""Clarifying questions and open intents for Rasa bots."""

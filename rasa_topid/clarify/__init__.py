@@ -1,0 +1,1 @@
+"""When to ask, what to ask, and what the answer means."""

@@ -1,0 +1,55 @@
+"""The `rasa-topid` command. Each subcommand is a module with `configure(parser)` and `run(args) -> int`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from rasa_topid.errors import TopidError
+
+COMMANDS = {
+    "init": "write the example bot into a folder",
+    "add": "wire rasa-topid into an existing bot",
+    "chat": "train if needed, and talk to a bot in the terminal",
+    "test": "run whole conversations through the real agent and actions",
+    "audit": "show which intents collide and what the bot would ask",
+    "discover": "group the requests that a bot cannot serve",
+    "learn": "turn answered questions into training examples",
+    "extract": "print the open intents of each line of text",
+    "train": "train or adapt the open-intent model",
+    "evaluate": "score the open-intent model on labelled texts",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="rasa-topid", description="Bots that ask one good question.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    try:
+        for name, summary in COMMANDS.items():
+            command = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+            # Only the chosen command is imported: some need Rasa, which takes seconds to load.
+            if arguments[:1] == [name]:
+                module = import_module(f"{__name__}.{name}")
+                module.configure(command)
+                command.set_defaults(run=module.run)
+        args = parser.parse_args(arguments)
+        return int(args.run(args))
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except TopidError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(
+            f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+        )
+    except KeyboardInterrupt:
+        return _fail("Interrupted.", status=130)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"rasa-topid: {message}", file=sys.stderr)
+    return status

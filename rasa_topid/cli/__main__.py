@@ -1,0 +1,5 @@
+import sys
+
+from rasa_topid.cli import main
+
+sys.exit(main())

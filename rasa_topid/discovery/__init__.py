@@ -1,0 +1,1 @@
+"""From conversation logs to groups of unmet requests and new training data."""
