@@ -5,6 +5,8 @@ from hypothesis import HealthCheck, settings
 
 from rasa_topid.encoder import Encoder
 
+pytest_plugins = ["tests.example_bot"]
+
 os.environ["RASA_TELEMETRY_ENABLED"] = "false"
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 

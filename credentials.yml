@@ -1,0 +1,2 @@
+# `rasa run` takes messages at /webhooks/rest/webhook.
+rest:

@@ -1,0 +1,1 @@
+"""Training and running a bot on this machine."""

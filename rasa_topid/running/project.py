@@ -1,0 +1,113 @@
+"""Where a bot keeps its files."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from rasa_topid.errors import TopidError
+
+_YAML_SUFFIXES = (".yml", ".yaml")
+
+
+@dataclass(frozen=True)
+class Project:
+    """A bot's folder and its parts, as absolute paths. Only `config` and `domain` are sure to exist."""
+
+    folder: Path
+    config: Path
+    domain: Path
+    """A file, or a folder of them."""
+    data: tuple[Path, ...]
+    endpoints: Path
+    actions: str
+    """The package or module that the action server imports."""
+
+    @classmethod
+    def find(
+        cls,
+        folder: Path,
+        *,
+        config: Path | None = None,
+        domain: Path | None = None,
+        data: Sequence[Path] | None = None,
+        endpoints: Path | None = None,
+        actions: str = "actions",
+    ) -> "Project":
+        """Look in Rasa's usual places for whatever is not given. Given paths start from `folder`."""
+        if not folder.is_dir():
+            raise TopidError(
+                f"There is no folder {folder}. Give a bot's folder, or make one with `rasa-topid init`."
+            )
+        folder = folder.resolve()
+
+        def locate(given: Path | None, usual: list[str]) -> Path:
+            paths = [folder / name for name in ([given] if given else usual)]
+            return next((path for path in paths if path.exists()), paths[0])
+
+        project = cls(
+            folder,
+            locate(config, ["config.yml", "config.yaml"]),
+            locate(domain, ["domain.yml", "domain.yaml", "domain"]),
+            tuple(folder / path for path in data or ["data"]),
+            locate(endpoints, ["endpoints.yml", "endpoints.yaml"]),
+            actions,
+        )
+        for option, path in (("config", project.config), ("domain", project.domain)):
+            if not path.exists():
+                raise TopidError(
+                    f"There is no {path}. Give a bot's folder, or name the file with --{option}."
+                )
+        return project
+
+    @classmethod
+    def from_arguments(cls, args: argparse.Namespace) -> "Project":
+        options = {name: getattr(args, name) for name in ("config", "domain", "data", "endpoints", "actions")}
+        return cls.find(args.bot, **options)
+
+    @staticmethod
+    def add_arguments(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument(
+            "bot", metavar="DIR", nargs="?", type=Path, default=Path(), help="the bot's folder (default: .)"
+        )
+        group = parser.add_argument_group("if the bot's files are not in Rasa's usual places, from DIR")
+        group.add_argument("--config", type=Path, metavar="FILE")
+        group.add_argument("--domain", type=Path, metavar="PATH")
+        group.add_argument("--data", type=Path, metavar="PATH", action="append", help="may be repeated")
+        group.add_argument("--endpoints", type=Path, metavar="FILE")
+        group.add_argument("--actions", default="actions", metavar="PACKAGE")
+
+
+def yaml_files(path: Path) -> Iterator[Path]:
+    """The path itself if it is a file, or else the YAML files under it, in order."""
+    if path.is_file():
+        yield path
+    else:
+        yield from (
+            file for file in sorted(path.rglob("*")) if file.suffix in _YAML_SUFFIXES and file.is_file()
+        )
+
+
+def read_text(path: Path) -> str:
+    """A file as Rasa reads it, UTF-8, with its line ends as they are."""
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise TopidError(f"{path} is not UTF-8, which Rasa needs. Save it as UTF-8.") from None
+
+
+def parse_yaml(text: str, source: Path) -> Any:
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError) as error:  # ValueError: a date such as 2024-13-01
+        mark = getattr(error, "problem_mark", None)
+        place = f"{source}, line {mark.line + 1}," if mark else source
+        problem = " ".join(str(getattr(error, "problem", None) or error).split())
+        raise TopidError(f"{place} is not valid YAML: {problem}.") from None
+
+
+def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_text(path), path)

@@ -1,0 +1,77 @@
+"""Making this process a good place for Rasa: quiet, private, and inside the bot's folder."""
+
+import logging
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rasa_topid.errors import TopidError
+
+_FOR_DEVELOPERS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
+
+
+def prepare_command() -> None:
+    """Call before Rasa is imported. Whatever the user has set in the environment stands."""
+    os.environ.setdefault("RASA_TELEMETRY_ENABLED", "false")
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("SQLALCHEMY_SILENCE_UBER_WARNING", "1")
+    level = os.environ.setdefault("LOG_LEVEL", "WARNING")
+    # So that a plain `kill` tidies up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    hide_library_warnings()
+    from rasa.utils.common import configure_logging_and_warnings
+    from rasa.utils.log_utils import configure_structlog
+
+    logging.basicConfig(level=level, format="%(levelname)s %(name)s: %(message)s")
+    configure_logging_and_warnings()
+    configure_structlog()
+
+
+def hide_library_warnings() -> None:
+    """Show warnings as plain lines, and none about deprecation. Filters would not do: libraries reset them."""
+
+    def show(message: Warning | str, category: type[Warning], *_: object) -> None:
+        if not issubclass(category, _FOR_DEVELOPERS) and "deprecated" not in str(message):
+            progress(f"Warning: {message}")
+
+    warnings.showwarning = show  # type: ignore[assignment]
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def inside(folder: Path) -> Iterator[None]:
+    """Work as the `rasa` command would in `folder`, and turn what Rasa raises into one line."""
+    from rasa.shared.exceptions import RasaException
+
+    before = Path.cwd()
+    os.chdir(folder)
+    sys.path.append(str(folder))  # for the bot's own components
+    try:
+        yield
+    except Exception as error:
+        # Rasa wraps a component's error in one that only names the graph node.
+        causes = list(_causes(error))
+        for kind in (TopidError, OSError, RasaException):
+            if known := [cause for cause in causes if isinstance(cause, kind)]:
+                raise (known[0] if kind is not RasaException else _one_line(known[0])) from None
+        raise
+    finally:
+        sys.path.remove(str(folder))
+        os.chdir(before)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error:
+        yield error
+        error = error.__cause__
+
+
+def _one_line(error: BaseException) -> TopidError:
+    return TopidError(" ".join(str(error).split()))

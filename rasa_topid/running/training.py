@@ -1,0 +1,84 @@
+"""Training a bot only when something that its model rests on has changed."""
+
+import hashlib
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import rasa_topid
+from rasa_topid.errors import TopidError
+from rasa_topid.running.project import Project, read_yaml
+from rasa_topid.running.rasa_process import inside, progress
+
+# Warnings of Rasa's that are untrue of a bot with the given component.
+_FALSE_ALARMS = {
+    "rasa_topid.nlu.SemanticClassifier": "You have defined training data with examples for training a response",
+    "RegexEntityExtractor": "You have defined training data consisting of (entity examples|lookup tables)",
+}
+
+
+def ensure_model(bot: Path | Project) -> Path:
+    """The archive in `models/` that was trained on the bot's files as they are now, trained first if need be.
+
+    It is also left as the newest there, which is the one that Rasa's own commands pick.
+    """
+    project = bot if isinstance(bot, Project) else Project.find(bot)
+    archive = project.folder / "models" / f"topid-{_fingerprint(project)}.tar.gz"
+    if not archive.exists():
+        progress("Training the bot...")
+        _train(project, archive)
+    archive.touch()
+    return archive
+
+
+def _train(project: Project, archive: Path) -> None:
+    from rasa.model_training import train
+
+    archive.parent.mkdir(exist_ok=True)
+    data = [str(path) for path in project.data if path.exists()]
+    with (
+        TemporaryDirectory(dir=archive.parent, prefix=".draft-") as draft,
+        inside(project.folder),
+        # All that Rasa prints here is the draft's path, and what the error below says.
+        redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(),
+    ):
+        for component in _FALSE_ALARMS.keys() & _strings(read_yaml(project.config)):
+            warnings.filterwarnings("ignore", _FALSE_ALARMS[component])
+        if project.domain.is_file():  # Rasa says this of every retrieval intent.
+            warnings.filterwarnings("ignore", "The following duplicated intents")
+        result = train(str(project.domain), str(project.config), data, output=draft)
+        if not result.model:
+            raise TopidError(f"There is no training data in {project.data[0]}. Name its place with --data.")
+        Path(result.model).replace(archive)
+
+
+def _fingerprint(project: Project) -> str:
+    package = Path(rasa_topid.__file__).parent
+    digest = hashlib.sha256()
+    for root in (package, project.config, project.domain, *project.data, *_named_in_config(project)):
+        for file in [root] if root.is_file() else sorted(root.rglob("*")):
+            if file.is_file() and "__pycache__" not in file.parts:
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()[:12]
+
+
+def _named_in_config(project: Project) -> Iterator[Path]:
+    """The bot's own components, and the files that options point at."""
+    for value in _strings(read_yaml(project.config)):
+        module = value.rpartition(".")[0].replace(".", "/")
+        for name in (value, f"{module}.py", f"{module}/__init__.py"):
+            if len(name) < 256 and (project.folder / name).is_file():
+                yield project.folder / name
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)
