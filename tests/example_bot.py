@@ -1,4 +1,4 @@
-"""The example bot, trained once for the whole test session. `conftest.py` offers these fixtures everywhere."""
+"""The example bot, trained once for the whole test session. Every test can use these fixtures."""
 
 import pytest
 

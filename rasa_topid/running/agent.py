@@ -1,5 +1,6 @@
 """A real Rasa agent in this process, with the bot's real actions behind it."""
 
+import argparse
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -7,12 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 from rasa_topid.errors import TopidError
 from rasa_topid.running.action_server import action_server
-from rasa_topid.running.project import Project, read_yaml
+from rasa_topid.running.files import read_yaml
+from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside
 from rasa_topid.running.training import ensure_model
 
 if TYPE_CHECKING:
     from rasa.core.agent import Agent
+
+
+def add_agent_arguments(parser: argparse.ArgumentParser) -> None:
+    Project.add_arguments(parser)
+    parser.add_argument(
+        "--action-url", metavar="URL", help="use an action server that is already running, at this webhook"
+    )
 
 
 @contextmanager

@@ -1,16 +1,12 @@
 """Where a bot keeps its files."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from ruamel.yaml import YAML, YAMLError
 
 from rasa_topid.errors import TopidError
-
-_YAML_SUFFIXES = (".yml", ".yaml")
+from rasa_topid.running.files import read_yaml, yaml_files  # noqa: F401
 
 
 @dataclass(frozen=True)
@@ -79,35 +75,3 @@ class Project:
         group.add_argument("--data", type=Path, metavar="PATH", action="append", help="may be repeated")
         group.add_argument("--endpoints", type=Path, metavar="FILE")
         group.add_argument("--actions", default="actions", metavar="PACKAGE")
-
-
-def yaml_files(path: Path) -> Iterator[Path]:
-    """The path itself if it is a file, or else the YAML files under it, in order."""
-    if path.is_file():
-        yield path
-    else:
-        yield from (
-            file for file in sorted(path.rglob("*")) if file.suffix in _YAML_SUFFIXES and file.is_file()
-        )
-
-
-def read_text(path: Path) -> str:
-    """A file as Rasa reads it, UTF-8, with its line ends as they are."""
-    try:
-        return path.read_bytes().decode()
-    except UnicodeDecodeError:
-        raise TopidError(f"{path} is not UTF-8, which Rasa needs. Save it as UTF-8.") from None
-
-
-def parse_yaml(text: str, source: Path) -> Any:
-    try:
-        return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError) as error:  # ValueError: a date such as 2024-13-01
-        mark = getattr(error, "problem_mark", None)
-        place = f"{source}, line {mark.line + 1}," if mark else source
-        problem = " ".join(str(getattr(error, "problem", None) or error).split())
-        raise TopidError(f"{place} is not valid YAML: {problem}.") from None
-
-
-def read_yaml(path: Path) -> Any:
-    return parse_yaml(read_text(path), path)

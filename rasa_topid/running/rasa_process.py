@@ -23,6 +23,7 @@ def prepare_command() -> None:
     # So that a plain `kill` tidies up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     hide_library_warnings()
+    progress("Loading Rasa...")
     from rasa.utils.common import configure_logging_and_warnings
     from rasa.utils.log_utils import configure_structlog
 
@@ -32,7 +33,7 @@ def prepare_command() -> None:
 
 
 def hide_library_warnings() -> None:
-    """Show warnings as plain lines, and none about deprecation. Filters would not do: libraries reset them."""
+    """Show warnings as plain lines, and none about deprecation. Libraries would reset a filter."""
 
     def show(message: Warning | str, category: type[Warning], *_: object) -> None:
         if not issubclass(category, _FOR_DEVELOPERS) and "deprecated" not in str(message):

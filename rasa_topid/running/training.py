@@ -11,12 +11,13 @@ from typing import Any
 
 import rasa_topid
 from rasa_topid.errors import TopidError
-from rasa_topid.running.project import Project, read_yaml
+from rasa_topid.running.files import read_yaml
+from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside, progress
 
 # Warnings of Rasa's that are untrue of a bot with the given component.
 _FALSE_ALARMS = {
-    "rasa_topid.nlu.SemanticClassifier": "You have defined training data with examples for training a response",
+    "rasa_topid.nlu.SemanticClassifier": "You have defined training data with examples for training",
     "RegexEntityExtractor": "You have defined training data consisting of (entity examples|lookup tables)",
 }
 

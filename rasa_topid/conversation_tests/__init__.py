@@ -1,0 +1,1 @@
+"""Tests of whole conversations, through the real agent and actions."""

@@ -1,0 +1,1 @@
+"""Wiring rasa-topid into an existing bot."""
