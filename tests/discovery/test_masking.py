@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rasa_topid.discovery.masking import mask
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("write to jo.b+bank@example.co.uk, please", "write to xx.x+xxxx@xxxxxxx.xx.xx, please"),
+        ("it is jo (at) example.com", "it is xx (xx) xxxxxxx.xxx"),
+        ("<mailto:zoë@example.com|zoë@example.com>", "<mailto:xxx@xxxxxxx.xxx|xxx@xxxxxxx.xxx>"),
+        ("call +1 (202) 555-0143 now", "call +0 (000) 000-0000 now"),
+        ("card 4111 1111 1111 1111 is lost", "card 0000 0000 0000 0000 is lost"),
+        ("4111\u00a01111\n1111–1111", "0000\u00a00000\n0000–0000"),
+        ("send it to GB82 WEST 1234 5698 7654 32 today", "send it to xx00 xxxx 0000 0000 0000 00 today"),
+        ("DE89370400440532013000", "DE00000000000000000000"),
+        ("FR14 2004 1010 0505 0001 3M02 606", "FR00 0000 0000 0000 0000 0x00 000"),
+        ("sort code 12-34-56", "sort code 00-00-00"),
+        ("my card ending in 4242", "my card ending in 0000"),
+        ("account no. AB-1234", "account no. AB-0000"),
+        ("it's five five five oh one", "it's xxxx xxxx xxxx xx xxx"),
+        ("電話は０３１２３４５６７８です", "電話は0000000000です"),
+        ("pay $20 4111111111111111", "pay $00 0000000000000000"),
+    ],
+)
+def test_private_details_are_masked(text, masked):
+    assert mask(text) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "send $250000 or 1,500.50 by 10:30 on 3 May 2025",
+        "I have two cards, one 401k",
+        "meet @ noon",
+        "ask @support",
+    ],
+)
+def test_amounts_times_and_plain_words_stay(text):
+    assert mask(text) == text
+
+
+@given(st.text() | st.text("a1 @.-(²$"))
+def test_every_character_keeps_its_offset(text):
+    assert len(mask(text)) == len(text)
+
+
+@given(st.text(), st.from_regex(r"[1-9]{3,4}([ .-]?[1-9]{3,4}){2,3}", fullmatch=True), st.text())
+def test_a_long_number_is_masked_wherever_it_stands(before, number, after):
+    start = len(before)
+    assert not set(mask(before + number + after)[start : start + len(number)]) & set("123456789")
