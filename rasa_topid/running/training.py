@@ -28,12 +28,17 @@ def ensure_model(bot: Path | Project) -> Path:
     It is also left as the newest there, which is the one that Rasa's own commands pick.
     """
     project = bot if isinstance(bot, Project) else Project.find(bot)
-    archive = project.folder / "models" / f"topid-{_fingerprint(project)}.tar.gz"
+    archive = model_path(project)
     if not archive.exists():
         progress("Training the bot...")
         _train(project, archive)
     archive.touch()
     return archive
+
+
+def model_path(project: Project) -> Path:
+    """Where that archive is, or would be. This does not import Rasa."""
+    return project.folder / "models" / f"topid-{_fingerprint(project)}.tar.gz"
 
 
 def _train(project: Project, archive: Path) -> None:

@@ -112,7 +112,7 @@ class YamlFile:
             yield self._with_lines(last.index - last.column, lines + gap)
 
     def _with_value(self, name: Node, old: Node, value: Any, *, inline: bool) -> str:
-        start = self.text.index(":", name.end_mark.index) + 1
+        start = self.text.find(":", name.end_mark.index) + 1
         absent = old.value == "" and not old.style  # the parser gives no usable position for nothing
         head, tail = self.text[:start], self.text[start if absent else old.end_mark.index :]
         if inline or not isinstance(value, list | dict):
