@@ -15,8 +15,6 @@ class Option:
     intent: str
     label: str
     """The button's title. It reads well alone."""
-    answer: str = ""
-    """The option as the question's text words it, where that differs from the label."""
 
 
 @dataclass(frozen=True)

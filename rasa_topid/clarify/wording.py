@@ -37,15 +37,20 @@ class Phrases(_Group):
     cancelled: str = "No problem. Let me know if you need anything else."
     rephrase: str = "Sorry, I didn't get that. Could you put it another way?"
     too_long: str = "That message is too long for me. Please keep it under {limit} characters."
-    unavailable: str = "Sorry, something went wrong on my side. Please try again in a moment."
     unmet: str = "I can't help you {requests} yet. Is there anything else I can do for you?"
     unmet_unnamed: str = "Sorry, I can't help with that yet. Is there anything else I can do for you?"
     unmet_part: str = "I can't help you {requests} yet."
     unmet_part_unnamed: str = "I can't help with the other part of your message yet."
     ask_action: str = "Would you like to {options}?"
     ask_topic: str = "Are you asking about {options}?"
+    ask_clause: str = "Would you like to know {options}?"
+    ask_kind: str = "Which {kind} {thing} would you like to {action}: {options}?"
+    kind: str = "type of"
+    ask_role: str = "{role} would you like to {action}: {options}?"
     ask_label: str = "Do you mean {options}?"
+    quoted: str = '"{label}"'
     either: str = "{first} or {last}"
+    either_question: str = "{first}, or {last}"
 
     @validator("*")
     def _can_be_filled(cls, phrase: str, field: ModelField) -> str:  # noqa: N805
@@ -55,7 +60,7 @@ class Phrases(_Group):
         for name in sorted(used - allowed):
             offer = " and ".join(f"{{{name}}}" for name in sorted(allowed)) or "no fields"
             raise ValueError(f"it uses {{{name}}}, but takes {offer}")
-        for name in sorted(allowed & {"options", "first", "last"} - used):
+        for name in sorted(allowed & {"options", "label", "first", "last"} - used):
             raise ValueError(f"it needs {{{name}}}, or the options would be lost")
         return phrase
 
@@ -96,14 +101,15 @@ class ReplyWords(_Group):
         "don't know, dunno, idk, not sure, no idea, unsure, maybe, either, any, whichever, what, huh, pardon,"
         "which, what's the difference, what do you mean, don't understand, come again"
     )
-    first: tuple[str, ...] = _list("1, first, 1st, former, number one, option one, option a, top one")
+    first: tuple[str, ...] = _list("1, first, 1st, one, a, former, number one, option one, option a, top one")
     second: tuple[str, ...] = _list("2, second, 2nd, two, b")
     third: tuple[str, ...] = _list("3, third, 3rd, three, c")
     fourth: tuple[str, ...] = _list("4, fourth, 4th, four, d")
     last: tuple[str, ...] = _list("last, latter, final, bottom")
+    other: tuple[str, ...] = _list("other, other one, others, rest")
     negation: tuple[str, ...] = _list(
         "not, don't want, don't need, don't mean, didn't mean, anything but, except, rather than, instead of,"
-        "other than"
+        "other than, nor"
     )
     correction: tuple[str, ...] = _list(
         "no wait, wait, actually, i mean, i meant, sorry, oops, make that, make it, scratch that, or rather,"

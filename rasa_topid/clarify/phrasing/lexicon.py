@@ -1,0 +1,46 @@
+"""Lemmas and inflections. For training only: lemminflect is slow to load.
+
+Only its tables are used. Its guesser for unknown words would turn brand names into verbs.
+"""
+
+from functools import lru_cache
+
+import lemminflect
+
+
+@lru_cache(maxsize=50_000)
+def readings(word: str) -> dict[str, str]:
+    """The word's lemma for each class that it can have: NOUN, VERB, ADJ or ADV."""
+    return {word_class: lemmas[0] for word_class, lemmas in lemminflect.getAllLemmas(word).items()}
+
+
+def stem(word: str) -> str:
+    """One form for all of a word's inflections, whatever its class."""
+    known = readings(word)
+    if not known:
+        return word.replace("-", "").removesuffix("s") if len(word) > 3 else word
+    return min(
+        known.get("VERB", word), known.get("NOUN", word), key=lambda lemma: (lemma == word, len(lemma))
+    )
+
+
+def is_plural(noun: str) -> bool:
+    if lemma := readings(noun).get("NOUN"):
+        return lemma != noun or noun.endswith("ings")
+    return len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+
+
+def verb_form(word: str) -> str:
+    """The letter of `sentence` for a verb's form."""
+    if readings(word).get("VERB", word) == word and not (word.endswith(("ing", "ed")) and not readings(word)):
+        return "V"
+    return "G" if word.endswith("ing") else "Z" if word.endswith("s") else "E"
+
+
+def inflect(verb: str, tag: str) -> str:
+    """A verb, with any particles, in the form of a Penn tag: VB, VBG, VBZ, VBD or VBN."""
+    word, *particles = verb.split()
+    lemma = readings(word).get("VERB", word)
+    forms = lemminflect.getInflection(lemma, tag, inflect_oov=False)
+    forms = forms or lemminflect.getAllInflectionsOOV(lemma, "VERB").get(tag, (lemma,))
+    return " ".join([forms[0], *particles])

@@ -1,0 +1,144 @@
+"""Writes the question that separates one to four intents."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from rasa_topid import storage
+from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.phrasing.combining import combine
+from rasa_topid.clarify.phrasing.description import Description
+from rasa_topid.clarify.phrasing.pairs import Pairs, choose, question_answer_pairs
+from rasa_topid.clarify.question import Option, Question
+from rasa_topid.clarify.wording import Wording
+from rasa_topid.encoder import Encoder, Encoding
+from rasa_topid.errors import TopidError
+from rasa_topid.open_intents.model import OpenIntentModel
+
+_FILE = "questions.npz"
+_POLISHED_NEIGHBOURS = 2
+
+
+class QuestionWriter:
+    """All reading and encoding is done by `fit`, so that asking is a little arithmetic and string joining.
+
+    `arrays` has `vectors`, the meanings of all texts; `pairs`, a row for each question-answer pair with the
+    positions of its intent, its description, and its question, answer and whole text among the vectors;
+    `merits`, one for each pair; and `centres`, one for each intent.
+    """
+
+    def __init__(
+        self,
+        descriptions: Mapping[str, Sequence[Description]],
+        arrays: Mapping[str, np.ndarray],
+        polished: Mapping[str, str],
+    ) -> None:
+        self.descriptions = descriptions
+        """Each intent's descriptions, best first."""
+        self._arrays = arrays
+        self._polished = polished
+        self._positions = {intent: position for position, intent in enumerate(descriptions)}
+
+    @classmethod
+    def fit(
+        cls,
+        examples: Sequence[Example],
+        encoder: Encoder,
+        open_intents: OpenIntentModel,
+        *,
+        translator: str | None = None,
+    ) -> "QuestionWriter":
+        """`translator` names a model for back-translation, on huggingface.co or in a folder."""
+        # These load the lexicon, which serving does without.
+        from rasa_topid.clarify.language import is_english
+        from rasa_topid.clarify.phrasing.back_translation import load_round_trip, polish
+        from rasa_topid.clarify.phrasing.describing import describe
+
+        round_trip = load_round_trip(translator) if translator else None
+        described = describe(examples, encoder, open_intents, is_english=is_english(examples))
+        texts: dict[str, int] = {}
+        rows, merits = [], []
+        for position, own in enumerate(described.values()):
+            for rank, description in enumerate(own.descriptions):
+                for pair in question_answer_pairs(description):
+                    places = [texts.setdefault(text, len(texts)) for text in (*pair, description.text)]
+                    rows.append([position, rank, *places])
+                    merits.append(own.merits[rank])
+        arrays = {
+            "vectors": encoder.sentences(texts).astype(np.float32),
+            "pairs": np.array(rows, np.int32),
+            "merits": np.array(merits, np.float32),
+            "centres": np.array([own.centre for own in described.values()], np.float32),
+        }
+        writer = cls({intent: own.descriptions for intent, own in described.items()}, arrays, {})
+        if round_trip:
+            writer._polished = polish(writer.likely_questions(), round_trip, encoder)
+        return writer
+
+    def ask(self, message: Encoding, intents: Sequence[str], wording: Wording) -> Question:
+        """The options keep the order of `intents`, unless the builder's own question has another."""
+        return self._ask(message.text, message.sentence, intents, wording)
+
+    def likely_questions(self) -> list[str]:
+        """The generated questions between each intent and its nearest neighbours, in both orders."""
+        intents, centres = list(self.descriptions), self._arrays["centres"]
+        nearest = np.argsort(-centres @ centres.T, axis=1, kind="stable")[:, : _POLISHED_NEIGHBOURS + 1]
+        questions = (
+            self._ask("", (centres[one] + centres[other]) / 2, [intents[first], intents[last]], Wording())
+            for one, others in enumerate(nearest)
+            for other in others
+            if other != one
+            for first, last in ((one, other), (other, one))
+        )
+        return sorted({question.text for question in questions if question.source == "generated"})
+
+    def save(self, folder: Path) -> None:
+        descriptions = {intent: [asdict(one) for one in own] for intent, own in self.descriptions.items()}
+        data = {"descriptions": descriptions, "polished": self._polished}
+        storage.save(folder / _FILE, version=1, data=data, arrays=self._arrays)
+
+    @classmethod
+    def load(cls, folder: Path, encoder: Encoder | None = None) -> "QuestionWriter":
+        data, arrays = storage.load(folder / _FILE, version=1)
+        descriptions = {
+            intent: [Description(**one) for one in own] for intent, own in data["descriptions"].items()
+        }
+        return cls(descriptions, arrays, data["polished"])
+
+    def _ask(self, message: str, meaning: np.ndarray, intents: Sequence[str], wording: Wording) -> Question:
+        fixed = wording.question_for(intents)
+        intents = fixed.intents if fixed else intents
+        chosen = choose(meaning, [self._pairs(intent) for intent in intents])
+        options = tuple(
+            Option(intent, wording.labels.get(intent, description.label))
+            for intent, description in zip(intents, chosen, strict=True)
+        )
+        if fixed:
+            return Question(fixed.text, options, "override")
+        is_relabelled = not wording.labels.keys().isdisjoint(intents)
+        if is_relabelled or any(description.kind == "phrase" for description in chosen):
+            # Only quotation marks make a sentence of labels whose grammar is unknown.
+            quoted = [wording.phrases.quoted.format(label=option.label) for option in options]
+            text = wording.phrases.ask_label.format(options=wording.phrases.one_of(quoted))
+            return Question(text, options, "override" if is_relabelled else "template")
+        text = combine(chosen, message, wording.phrases)
+        return Question(self._polished.get(text, text), options, "generated")
+
+    def _pairs(self, intent: str) -> Pairs:
+        if intent not in self._positions:
+            raise TopidError(f"No question can offer '{intent}', which has no NLU examples. Add some.")
+        position = self._positions[intent]
+        rows = slice(*np.searchsorted(self._arrays["pairs"][:, 0], [position, position + 1]))
+        pairs = self._arrays["pairs"][rows]
+        questions, answers, wholes = self._arrays["vectors"][pairs[:, 2:].T]
+        descriptions = [self.descriptions[intent][rank] for rank in pairs[:, 1]]
+        return Pairs(
+            descriptions,
+            questions,
+            answers,
+            wholes,
+            self._arrays["merits"][rows],
+            self._arrays["centres"][position],
+        )

@@ -1,0 +1,81 @@
+"""A reply cut into cues (ordinals, "neither", "not", "actually") and the words between them."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import OSA
+
+from rasa_topid.clarify.wording import ReplyWords
+from rasa_topid.encoder import tidy
+
+ORDINALS = ("first", "second", "third", "fourth", "last")
+WORD = "word"
+PAUSE = "pause"
+
+_TOKEN = re.compile(
+    r"[$€£]?\d+(?:[.,:]\d+)+|[$€£]\d+|\w+(?:'\w+)*|[,.;:!?…—–、。，]+|(?<= )-(?= )|[&👍👎✅❌]"
+)
+_STRETCHED = re.compile(r"([^\W\d])\1{2,}")
+
+
+@dataclass(frozen=True)
+class Cue:
+    kind: str
+    """A field of `ReplyWords`, `WORD` or `PAUSE`."""
+    words: tuple[str, ...]
+    start: int
+    end: int
+
+
+def fold(word: str) -> str:
+    """The word without what people leave out or add in haste: case, accents, apostrophes, "yesss"."""
+    letters = (c for c in unicodedata.normalize("NFKD", word.casefold()) if not "\u0300" <= c <= "\u036f")
+    return _STRETCHED.sub(r"\1", "".join(letters).replace("'", ""))
+
+
+def split_words(text: str) -> list[str]:
+    return [fold(token) for token in _TOKEN.findall(tidy(text))]
+
+
+def is_typo(typed: str, word: str) -> bool:
+    """One slip in a word of five letters, two in a word of nine. The first letter is rarely wrong."""
+    allowed = (len(word) >= 5) + (len(word) >= 9)
+    return typed[:1] == word[:1] and len(typed) > 3 and OSA.distance(typed, word, score_cutoff=2) <= allowed
+
+
+class CueReader:
+    def __init__(self, words: ReplyWords, buttons: dict[str, Sequence[str]]) -> None:
+        """`buttons` are titles that count as cues too, under their kind."""
+        listed = [*dict(words).items(), *buttons.items()]
+        self._kinds = {tuple(split_words(phrase)): kind for kind, phrases in listed for phrase in phrases}
+        self._kinds_alone = self._kinds | {tuple(split_words(phrase)): "first" for phrase in words.first}
+        self._longest = max(map(len, self._kinds))
+        self._words = sorted(
+            {key[0] for key, kind in self._kinds.items() if len(key) == 1 and kind != "filler"}
+        )
+
+    def mend(self, typed: str, own_words: Collection[str]) -> str:
+        """The option's word or the cue that `typed` is a slip for, or else `typed`."""
+        folded = fold(typed)
+        if folded in own_words or (folded,) in self._kinds:
+            return typed
+        return next((word for word in (*sorted(own_words), *self._words) if is_typo(folded, word)), typed)
+
+    def read(self, text: str, own_words: Collection[str]) -> Iterator[Cue]:
+        """`own_words` tell the options apart. "Cancel" is no cue when an option is to cancel something."""
+        tokens = list(_TOKEN.finditer(tidy(text)))
+        words = [fold(token[0]) for token in tokens]
+        # "One" and "a" are ordinals only on their own.
+        kinds = self._kinds_alone if sum(map(str.isalnum, words)) == 1 else self._kinds
+        at = 0
+        while at < len(words):
+            phrases = (tuple(words[at:end]) for end in range(min(at + self._longest, len(words)), at, -1))
+            phrase = next((phrase for phrase in phrases if phrase in kinds), (words[at],))
+            kind = kinds.get(phrase, PAUSE if unicodedata.category(tokens[at][0][0])[0] == "P" else WORD)
+            is_own = phrase[0] in own_words and phrase[1:] in ((), ("one",)) and not phrase[0].isdigit()
+            if is_own and kind not in ("negation", "joining"):
+                kind, phrase = WORD, phrase[:1]
+            yield Cue(kind, phrase, tokens[at].start(), tokens[at + len(phrase) - 1].end())
+            at += len(phrase)
