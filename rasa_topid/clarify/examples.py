@@ -1,6 +1,13 @@
 """A bot's training examples, as the core sees them."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from rasa_topid import storage
+
+_FILE = "examples.npz"
+_VERSION = 1
 
 
 @dataclass(frozen=True)
@@ -17,3 +24,20 @@ class Example:
     text: str
     intent: str
     entities: tuple[Entity, ...] = ()
+
+
+def save_examples(examples: Sequence[Example], folder: Path) -> None:
+    storage.save(folder / _FILE, version=_VERSION, data={"examples": [astuple(e) for e in examples]})
+
+
+def load_examples(folder: Path) -> list[Example]:
+    data, _ = storage.load(folder / _FILE, version=_VERSION)
+    return [
+        Example(text, intent, tuple(Entity(*entity) for entity in entities))
+        for text, intent, entities in data["examples"]
+    ]
+
+
+def base_intent(intent: str) -> str:
+    """The intent that stories and rules see: `faq` for `faq/hours`."""
+    return intent.partition("/")[0]

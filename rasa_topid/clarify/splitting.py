@@ -1,0 +1,4 @@
+from typing import Any
+Part = Any
+def split_requests(*args: Any) -> list[Any]:
+    return []
