@@ -1,0 +1,54 @@
+"""Gather the shipped model's training data in a work folder.
+
+python -m benchmarks.open_intents.prepare DATA WORK
+"""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from rasa_topid.open_intents.labelled import read_labelled
+from rasa_topid.open_intents.markup import Row
+from rasa_topid.open_intents.training import EXAMPLES
+
+# Model-labelled lines of unlabelled.jsonl: [line from 0, [[action's start, end, object's start, end], ...]].
+LABELS = Path(__file__).with_name("labels.jsonl")
+HELD_OUT_EVERY = 16
+
+
+def read(path: Path) -> list:
+    with path.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def write(path: Path, rows: Iterable[Row]) -> None:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+
+
+def prepare(data: Path, work: Path) -> None:
+    train, unlabelled, answers = (
+        read(data / f"{name}.jsonl") for name in ("train", "unlabelled", "answers-train")
+    )
+    labels = dict(read(LABELS))
+    labelled = [row for line, row in enumerate(train) if line % HELD_OUT_EVERY]
+    for line, spans in labels.items():
+        intents = [{"action_span": four[:2], "object_span": four[2:]} for four in spans]
+        labelled.append({**unlabelled[line], "intents": intents})
+    labelled += read_labelled(EXAMPLES) + answers[::10]
+    rest = [{**row, "intents": []} for line, row in enumerate(unlabelled) if line not in labels]
+    # The teacher's time goes where it teaches most: the cooking and biology forums are large and alike.
+    long_sources = {"stackexchange-cooking": 2, "stackexchange-biology": 3}
+    to_teach = [row for line, row in enumerate(rest) if line % long_sources.get(row["source"], 1) == 0]
+
+    work.mkdir(parents=True, exist_ok=True)
+    write(work / "train.jsonl", labelled)
+    write(work / "held-out.jsonl", train[::HELD_OUT_EVERY])
+    write(work / "to-teach.jsonl", to_teach)
+    write(work / "to-parse.jsonl", labelled + to_teach)
+    shutil.copyfile(data / "answers-train.jsonl", work / "answers-train.jsonl")
+
+
+if __name__ == "__main__":
+    prepare(Path(sys.argv[1]) / "open-intents", Path(sys.argv[2]))

@@ -1,0 +1,67 @@
+"""The trained TOP-ID network, served on ONNX Runtime."""
+
+import hashlib
+from functools import cache, lru_cache
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from rasa_topid.encoder import Encoding, start_session
+from rasa_topid.errors import TopidError
+from rasa_topid.open_intents.graph import build_graph
+from rasa_topid.open_intents.inputs import Passage, passages
+from rasa_topid.open_intents.reading import Extractor, OpenIntent, Reading, ScoredPassage
+from rasa_topid.open_intents.weights import FILE, Weights
+from rasa_topid.open_intents.words import Word
+
+__all__ = ["SHIPPED", "OpenIntent", "OpenIntentModel", "Reading", "Word"]
+
+SHIPPED = Path(__file__).parent / "shipped"
+
+
+class OpenIntentModel:
+    """Finds what a text's writer wants done, as pairs of an action and an object."""
+
+    def __init__(self, weights: Weights) -> None:
+        self.weights = weights
+        self._session = start_session(build_graph(weights))
+        self._extractor = Extractor(weights)
+        self._recent = lru_cache(maxsize=8)(self._read)
+
+    @staticmethod
+    @cache
+    def shipped() -> "OpenIntentModel":
+        """The model that comes with the package."""
+        return OpenIntentModel.load(SHIPPED)
+
+    @staticmethod
+    def load(folder: Path) -> "OpenIntentModel":
+        """The model that `save` wrote. Equal files give one object, and the folder may go afterwards."""
+        if not (folder / FILE).is_file():
+            raise TopidError(
+                f"{folder} holds no open-intent model. Give a folder that `rasa-topid train` wrote."
+            )
+        key = hashlib.sha256((folder / FILE).read_bytes()).hexdigest()
+        return _loaded.get(key) or _loaded.setdefault(key, OpenIntentModel(Weights.load(folder)))
+
+    def save(self, folder: Path) -> None:
+        self.weights.save(folder)
+
+    def read(self, encoding: Encoding) -> Reading:
+        """Read a text of any length. Thread-safe; the last few readings are remembered."""
+        return self._recent(encoding)
+
+    def attention(self, encoding: Encoding) -> list[tuple[Word, float]]:
+        """Each word with the attention that it draws, from 0 to 1: the paper's table 5."""
+        return self.read(encoding).attention()
+
+    def _read(self, encoding: Encoding) -> Reading:
+        scored = [self._score(passage) for passage in passages(encoding, self.weights.branch)]
+        return Reading(encoding.text, scored, self._extractor)
+
+    def _score(self, passage: Passage) -> ScoredPassage:
+        inputs = {"states": passage.states, "firsts": passage.firsts, "trigrams": passage.trigrams}
+        scores, existence, attention = self._session.run(None, inputs)
+        return ScoredPassage(passage.spans, passage.own, scores, existence.item(), attention)
+
+
+_loaded: "WeakValueDictionary[str, OpenIntentModel]" = WeakValueDictionary()

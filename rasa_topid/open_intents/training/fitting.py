@@ -1,0 +1,121 @@
+"""The losses, adversarial training (section 5.1) and the loop."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import tensorflow as tf
+
+from rasa_topid.encoder import Encoder
+from rasa_topid.open_intents.training.batches import SIGNATURE, Batch, batches
+from rasa_topid.open_intents.training.crf import crf_loss
+from rasa_topid.open_intents.training.lessons import UNKNOWN_CLASS, Lesson
+from rasa_topid.open_intents.training.network import Network
+from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, Weights
+
+_WARM_UP = 0.04
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rate: float = 1.5e-3
+    """The peak learning rate of the TOP-ID layers."""
+    transformer_rate: float = 2e-4
+    """The same for the transformer layers. At 0 they stay as they are."""
+    perturbation: float = 0.0
+    """The length, for each word, of the adversarial push on the embeddings. At 0 there is none."""
+    dropout: float = 0.1
+    batch_tokens: int = 1024
+    seed: int = 0
+
+
+def fit(
+    weights: Weights,
+    lessons: Sequence[Lesson],
+    encoder: Encoder,
+    schedule: Schedule,
+    report: Callable[[float], None] = lambda share_done: None,
+) -> Weights:
+    """The weights after one shuffled pass over the lessons. For more epochs, repeat the lessons."""
+    network = Network(weights, dropout=schedule.dropout, seed=schedule.seed)
+    step = _training_step(network, schedule)
+    random = Random(schedule.seed)
+    seen = 0
+    for batch in batches(lessons, encoder, layer=weights.branch, tokens=schedule.batch_tokens, random=random):
+        count = len(batch["words"])
+        done = min((seen + count / 2) / len(lessons), 1.0)
+        step(batch, min(done / _WARM_UP, 1 - done))
+        seen += count
+        report(min(seen / len(lessons), 1.0))
+    return network.weights()
+
+
+def use_bfloat16() -> None:
+    """Have every later training in this process multiply in bfloat16, which not all CPUs can do."""
+    tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
+
+
+def loss(network: Network, embedded: tf.Tensor, batch: Batch) -> tf.Tensor:
+    """The sum, over the batch, of the losses of existence, tags, pairs and word classes."""
+    scores, existence, margins = network.predict(embedded, batch["words"])
+    is_word = tf.sequence_mask(batch["words"], tf.shape(scores)[1], tf.float32)
+    roles, pairs = batch["roles"], batch["pairs"]
+    tags = tf.concat([tf.nn.relu(1 - tf.reduce_sum(roles, axis=-1, keepdims=True)), roles], axis=-1)
+    emissions = scores[..., TAG_COLUMNS]
+    has_class = is_word * tf.cast(batch["classes"] != UNKNOWN_CLASS, tf.float32)
+    classes = tf.nn.relu(batch["classes"])
+    hinge = pairs * tf.square(tf.nn.relu(1 - margins)) + (1 - pairs) * tf.square(tf.nn.relu(1 + margins))
+    best_tags = tf.argmax(tags, axis=-1, output_type=tf.int32)
+    parts = [
+        tf.nn.sigmoid_cross_entropy_with_logits(batch["existence"], existence),
+        # The CRF learns from the best path; a teacher's doubts reach the emissions directly.
+        0.3 * crf_loss(emissions, best_tags, batch["words"], network.variables["transitions"]),
+        0.7 * is_word * tf.nn.softmax_cross_entropy_with_logits(tags, emissions),
+        0.7 * is_word[:, None] * is_word[:, :, None] * hinge,
+        0.15
+        * has_class
+        * tf.nn.sparse_softmax_cross_entropy_with_logits(classes, scores[..., CLASS_COLUMNS]),
+    ]
+    return tf.add_n([tf.reduce_sum(part) for part in parts])
+
+
+def adversarial_push(gradient: tf.Tensor, words: tf.Tensor, size: float) -> tf.Tensor:
+    """The fast gradient method's worst change to each text, of length `size` times the root of its words."""
+    length = size * tf.sqrt(tf.cast(words, tf.float32))[:, None, None]
+    return tf.stop_gradient(length * tf.math.l2_normalize(gradient, axis=[1, 2]))
+
+
+def _training_step(network: Network, schedule: Schedule) -> Callable[[Batch, float], None]:
+    rates = {
+        name: schedule.transformer_rate if name.startswith("layer") else schedule.rate
+        for name in network.variables
+    }
+    trained = {name: variable for name, variable in network.variables.items() if rates[name]}
+    below = [name for name in trained if name.startswith(("layer", "letters"))]
+    above = [name for name in trained if name not in below]
+    # The legacy optimiser has a fused CPU kernel, but one rate for all its variables.
+    optimisers = {
+        rate: tf.keras.optimizers.legacy.Adam(rate, beta_2=0.98) for rate in set(rates.values()) - {0}
+    }
+
+    def gradients_above(embedded: tf.Tensor, batch: Batch) -> list[tf.Tensor]:
+        sources = [embedded, *(trained[name] for name in above)]
+        return list(map(tf.convert_to_tensor, tf.gradients(loss(network, embedded, batch), sources)))
+
+    @tf.function(input_signature=[SIGNATURE, tf.TensorSpec([], tf.float32)], autograph=False)
+    def step(batch: Batch, share_of_peak: tf.Tensor) -> None:
+        embedded = network.embed(batch["states"], batch["tokens"], batch["firsts"], batch["trigrams"])
+        upper = gradients_above(embedded, batch)
+        if schedule.perturbation:
+            pushed = embedded + adversarial_push(upper[0], batch["words"], schedule.perturbation)
+            upper = [(a + b) / 2 for a, b in zip(upper, gradients_above(pushed, batch), strict=True)]
+        lower = tf.gradients(embedded, [trained[name] for name in below], upper[0])
+        clipped, _ = tf.clip_by_global_norm([*map(tf.convert_to_tensor, lower), *upper[1:]], 100.0)
+        for rate, optimiser in optimisers.items():
+            optimiser.learning_rate.assign(rate * share_of_peak)
+            pairs = zip(clipped, below + above, strict=True)
+            optimiser.apply_gradients(
+                (change, trained[name]) for change, name in pairs if rates[name] == rate
+            )
+
+    return step
