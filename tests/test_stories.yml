@@ -1,3 +1,5 @@
+# Run with `rasa test core --e2e --fail-on-prediction-errors`. No action runs in a story, so the bot's words
+# and the effect of an answer are tested in conversations.yml.
 version: "3.1"
 
 stories:
@@ -12,6 +14,21 @@ stories:
   - user: I want to open an account
     intent: nlu_fallback
   - action: action_clarify_ask
+
+- story: The answer to a question is read as an answer
+  steps:
+  - user: I want to open an account
+    intent: nlu_fallback
+  - action: action_clarify_ask
+  - user: savings account
+    intent: open_savings_account
+  - action: action_clarify_resolve
+
+- story: Two requests in one message are split, with no question
+  steps:
+  - user: block my card and order a new one
+    intent: nlu_fallback
+  - action: action_clarify_next
 
 - story: An unknown request is named, with no question
   steps:

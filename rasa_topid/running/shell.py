@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import logging
 import socket
 import uuid
 from collections.abc import Awaitable, Callable
@@ -23,6 +24,7 @@ _ANSWER_SECONDS = 600
 
 async def shell(agent: Agent) -> None:
     """Talk to `agent` in the terminal until /stop, Ctrl-C or Ctrl-D."""
+    logging.getLogger("sanic.error").setLevel(logging.ERROR)  # It warns any terminal of "production mode".
     app = Sanic("rasa_topid_shell", configure_logging=False)
     app.ctx.agent = agent
     register([_Shell()], app, route="/webhooks/")
