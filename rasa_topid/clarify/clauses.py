@@ -1,0 +1,100 @@
+"""Where a message could divide into requests, and what each side would say if it stood alone."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rasa_topid.open_intents.model import OpenIntent, Reading
+
+Span = tuple[int, int]
+
+_ADDING = r"also|then|plus|after that|afterwards|as well as|additionally|in addition|by the way|btw"
+_LINKING = rf"and|&|oh and|{_ADDING}"
+_JOINT = re.compile(
+    rf"(?<=\S)(?:(?P<stop>[.;!?]+\s+|[ \t]*\n\s*)|(?P<comma>,\s+)|\s+(?=(?:{_LINKING}),?\s))"
+    rf"(?P<words>(?:(?:{_LINKING}|but|just),?\s+)*)(?=\S)",
+    re.IGNORECASE,
+)
+_ADDS = re.compile(rf"\b(?:{_ADDING})\b", re.IGNORECASE)
+_ADDS_INSIDE = re.compile(r"^(?:\S+\s+){1,3}also\b|\b(?:too|as well)\W*$", re.IGNORECASE)
+_ASKS = re.compile(
+    r"(?:please|what|when|where|which|who|why|how|can|could|would|will|do|does|did|is|are|am|should|may)\b",
+    re.IGNORECASE,
+)
+_PRONOUN = re.compile(r"\b(?:ones?|it|them)\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(r"\b(?:it|its|them|they|that|this|those|these|one|there|now|still|yet)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """The words or marks between two clauses: `text[start:end]`."""
+
+    start: int
+    end: int
+    is_stop: bool
+    is_linked: bool
+    """By "and" or the like, not by punctuation alone."""
+    adds: bool
+    """It announces one more thing: "also", "and then"."""
+
+
+@dataclass(frozen=True)
+class Clause:
+    span: Span
+    text: str
+    standalone: str
+    """The text with the action or object that it shares with a neighbour filled in."""
+    has_request: bool
+    """TOP-ID finds an action and an object for it."""
+    borrows: bool
+
+    @property
+    def asks(self) -> bool:
+        return self.has_request or bool(_ASKS.match(self.text))
+
+    @property
+    def points_back(self) -> bool:
+        return bool(_POINTS_BACK.search(self.text))
+
+
+def find_joints(text: str) -> list[Joint]:
+    return [
+        Joint(
+            match.start(),
+            match.end(),
+            is_stop=bool(match["stop"]),
+            is_linked=bool(match["words"]),
+            adds=bool(_ADDS.search(match["words"]) or _ADDS_INSIDE.search(text[match.end() :])),
+        )
+        for match in _JOINT.finditer(text)
+    ]
+
+
+def is_inside_a_phrase(joint: Joint, intents: Sequence[OpenIntent]) -> bool:
+    """As the "and" of "terms and conditions" is."""
+    return any(i.object_span[0] < joint.start and joint.end < i.object_span[1] for i in intents)
+
+
+def read_clause(text: str, span: Span, reading: Reading) -> Clause:
+    start, end = span
+    own = text[start:end]
+    earlier = [intent for intent in reading.intents if intent.object_span[1] <= start]
+    if acting := [intent for intent in reading.intents if start <= intent.action_span[0] < end]:
+        first = acting[0]
+        if first.object_span[0] >= end:  # "block" and replace my card
+            return Clause(span, own, f"{own} {first.object}", has_request=True, borrows=True)
+        if earlier and (first.object_span[0] < start or _PRONOUN.search(first.object)):  # order a new "one"
+            head = earlier[-1].object.split()[-1]
+            return Clause(span, own, _PRONOUN.sub(lambda _: head, own, count=1), has_request=True, borrows=False)
+        return Clause(span, own, own, has_request=True, borrows=False)
+    if earlier and _continues_a_list(text, span, earlier[-1], reading):  # change my address and "my number"
+        return Clause(span, own, f"{earlier[-1].action} {own}", has_request=True, borrows=True)
+    return Clause(span, own, own, has_request=False, borrows=False)
+
+
+def _continues_a_list(text: str, span: Span, intent: OpenIntent, reading: Reading) -> bool:
+    joint = _JOINT.match(text, intent.object_span[1])
+    if not joint or joint["stop"] or joint.end() != span[0]:
+        return False
+    classes = {word.word_class for word in reading.words if span[0] <= word.start < span[1]}
+    return bool(classes & {"NOUN", "PROPN"}) and not classes & {"VERB", "AUX"}

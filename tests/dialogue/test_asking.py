@@ -1,0 +1,114 @@
+"""A question, its answer, and the conversation after it, on the example bot."""
+
+import pytest
+
+from rasa_topid.clarify.records import exchanges, is_replay
+from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, assert_same, says
+
+
+async def test_a_vague_message_gets_one_question_with_the_exit_last(chat):
+    [question] = await chat.say(VAGUE)
+    assert "savings" in question and "checking" in question
+    assert len(chat.buttons) == 3 and chat.buttons[-1]["title"] == "Neither"
+    assert all(len(button["payload"].encode()) <= 64 for button in chat.buttons)
+
+
+@pytest.mark.parametrize(
+    ("reply", "plain"), [("the savings one", SAVINGS), ("chekcing", CHECKING), ("not savings", CHECKING)]
+)
+async def test_a_typed_answer_gets_what_the_plain_request_gets(chat, reply, plain):
+    assert await chat.say(VAGUE, reply) == await says(chat.agent, plain)
+    await assert_same(chat, plain)
+
+
+async def test_a_click_and_an_ordinal_pick_the_same_option(chat):
+    await chat.say(VAGUE)
+    assert await chat.say(chat.buttons[1]["payload"]) == await says(chat.agent, VAGUE, "the second")
+
+
+async def test_stories_see_the_same_history_after_a_rule_turn(chat):
+    await chat.say("hello", VAGUE, "savings", "I lost my card", "yes")
+    await assert_same(chat, "hello", SAVINGS, "I lost my card", "yes")
+
+
+async def test_the_entities_of_the_vague_message_are_kept(chat):
+    await chat.say("I want to open an account with $500", "savings")
+    assert await chat.slot("opening_deposit") == "$500"
+
+
+async def test_the_entities_of_the_reply_count(chat):
+    await chat.say("I want to open an account with $500", "savings, but with $77")
+    assert await chat.slot("opening_deposit") == "$77"
+
+
+async def test_an_option_number_is_no_entity(chat):
+    await chat.say(VAGUE, "2")
+    assert (await chat.tracker()).latest_message.entities == []
+
+
+async def test_both_runs_both_in_the_order_named(chat):
+    expected = await says(chat.agent, CHECKING) + await says(chat.agent, SAVINGS)
+    assert await chat.say(VAGUE, "checking and then savings") == expected
+    await assert_same(chat, CHECKING, SAVINGS)
+
+
+async def test_neither_reaches_the_bots_fallback_rule(chat):
+    [answer] = await chat.say(VAGUE, "neither")
+    assert "another way" in answer
+    assert (await chat.tracker()).latest_message.intent_name == "nlu_fallback"
+
+
+async def test_never_mind_leaves_no_trace(chat):
+    assert await chat.say("hello", VAGUE, "never mind")
+    await assert_same(chat, "hello")
+
+
+async def test_yes_to_an_either_or_is_asked_again_once_only(chat):
+    [question] = await chat.say(VAGUE)
+    [again] = await chat.say("yes")
+    assert question in again
+    [last] = await chat.say("yes")
+    assert question not in last
+
+
+async def test_the_answer_counts_after_asking_again(chat):
+    await chat.say(VAGUE, "yes", "savings")
+    await assert_same(chat, SAVINGS)
+
+
+async def test_repeating_the_vague_message_does_not_loop(chat):
+    [question] = await chat.say(VAGUE)
+    [last] = await chat.say(VAGUE, VAGUE)
+    assert question not in last
+
+
+@pytest.mark.parametrize("request_", ["what's my balance?", "/check_balance"])
+async def test_a_new_request_is_simply_served(chat, request_):
+    assert await chat.say(VAGUE, request_) == await says(chat.agent, request_)
+    await assert_same(chat, request_)
+
+
+async def test_the_sub_intents_of_an_faq_are_told_apart(chat):
+    await chat.say("what are your fees?")
+    assert await chat.say(chat.payload("transfer")) == await says(chat.agent, "what does a transfer cost?")
+    assert (await chat.tracker()).latest_message.full_retrieval_intent_name == "faq/transfer_fees"
+
+
+async def test_an_untrained_request_is_named(chat):
+    [answer] = await chat.say("I would like to reserve a seat and request a special meal on my flight")
+    assert "reserve a seat or request a special meal" in answer
+
+
+async def test_the_log_tells_what_was_asked_and_chosen(chat):
+    await chat.say(VAGUE, "yes", "savings", VAGUE, "/restart", VAGUE)
+    events = await chat.events()
+    answered, abandoned, still_open = exchanges(events)
+    assert (answered.message, answered.reply, answered.chosen) == (VAGUE, "savings", ("open_savings_account",))
+    assert (abandoned.outcome, still_open.outcome) == ("abandoned", "open")
+    assert [event["text"] for event in events if event["event"] == "user" and is_replay(event)] == [VAGUE]
+
+
+async def test_the_users_text_is_stored_only_in_the_message_and_its_replay(chat):
+    await chat.say("I want to open an account for Zebulon", "savings")
+    holders = [event["event"] for event in await chat.events() if "Zebulon" in str(event)]
+    assert holders == ["user", "user"]
