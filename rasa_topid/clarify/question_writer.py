@@ -118,13 +118,16 @@ class QuestionWriter:
         if fixed:
             return Question(fixed.text, options, "override")
         is_relabelled = not wording.labels.keys().isdisjoint(intents)
-        if is_relabelled or any(description.kind == "phrase" for description in chosen):
+        are_phrases = [description.kind == "phrase" for description in chosen]
+        if is_relabelled or all(are_phrases):
             # Only quotation marks make a sentence of labels whose grammar is unknown.
             quoted = [wording.phrases.quoted.format(label=option.label) for option in options]
             text = wording.phrases.ask_label.format(options=wording.phrases.one_of(quoted))
             return Question(text, options, "override" if is_relabelled else "template")
         text = combine(chosen, message, wording.phrases)
-        return Question(self._polished.get(text, text), options, "generated")
+        return Question(
+            self._polished.get(text, text), options, "template" if any(are_phrases) else "generated"
+        )
 
     def _pairs(self, intent: str) -> Pairs:
         if intent not in self._positions:

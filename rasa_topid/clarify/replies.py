@@ -38,7 +38,7 @@ class ReplyReader:
         self._judge = judge
         self._encoder = encoder
         self._open_intents = open_intents
-        self._weigher = Weigher(judge.model, encoder)
+        self.weigher = Weigher(judge.model, encoder)
         phrases = wording.phrases
         buttons = {"neither": [phrases.exit, phrases.exit_many], "yes": [phrases.yes], "no": [phrases.no]}
         self._cues = CueReader(wording.reply_words, buttons)
@@ -55,11 +55,15 @@ class ReplyReader:
         for option in options:
             if _bare(reply) == _bare(option.label) != []:
                 return _chosen([option])
+        if _bare(reply) == _bare(original):
+            return Reply("unclear")
         own_words = set().union(*telling_words(options))
         reply = self._mend(reply, own_words)
         outline = Outline(reply, list(self._cues.read(reply, own_words)), question)
         if settled := _by_cues(outline, options):
             return settled
+        if not outline.opening and outline.adds_nothing_to(original):
+            return Reply("unclear")
         if both := self._both_in_other_words(outline, options):
             return _chosen(both)
         return self._by_meaning(outline, options, original)
@@ -86,7 +90,7 @@ class ReplyReader:
         is_confirmation = len(options) == 1
         is_refused = opening in ("neither", "cancel") or (opening == "no" and is_confirmation)
         left = [option for position, option in enumerate(options) if position not in outline.excluded]
-        evidence = self._weigher.weigh(words, left or options, original)
+        evidence = self.weigher.weigh(words, left or options, original)
         if is_confirmation and opening == "yes":
             is_new = not evidence.is_answer and starts_a_request(words) and self._is_understood(words)
             return Reply("new") if is_new else _chosen(options)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rasa_topid.clarify.phrasing.english import PREPOSITIONS
+from rasa_topid.clarify.phrasing.english import CLOSED_CLASSES, PREPOSITIONS
 from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.reply_cues import ORDINALS, PAUSE, WORD, Cue, split_words
 from rasa_topid.clarify.reply_meaning import is_content, stem, telling_words
@@ -97,6 +97,13 @@ class Outline:
             return " ".join(self._text[cue.start : cue.end] for cue in cues)
         start = next((cue.start for cue in cues if cue.kind != PAUSE), 0)
         return self._text[start:]
+
+    def adds_nothing_to(self, original: str) -> bool:
+        """Whether it only says again what left us unsure: "an account", after "open an account"."""
+        words = [cue.words[0] for cue in self._rest if cue.kind == WORD]
+        said = {stem(word) for word in words if is_content(word)}
+        is_asking = any(CLOSED_CLASSES.get(word) == "W" for word in set(words) - set(split_words(original)))
+        return bool(said) and said <= self._echoes | set(map(stem, split_words(original))) and not is_asking
 
     def halves(self) -> list[str]:
         """The two sides of an "and", if it has exactly two."""

@@ -49,6 +49,7 @@ class Phrases(_Group):
     ask_role: str = "{role} would you like to {action}: {options}?"
     ask_label: str = "Do you mean {options}?"
     quoted: str = '"{label}"'
+    example: str = 'something like "{label}"'
     either: str = "{first} or {last}"
     either_question: str = "{first}, or {last}"
 
@@ -67,7 +68,9 @@ class Phrases(_Group):
     def one_of(self, choices: Sequence[str]) -> str:
         """The choices as a list in a sentence: "a, b or c"."""
         *others, last = choices
-        return self.either.format(first=", ".join(others), last=last) if others else last
+        # A comma keeps "a lost or stolen card" in one piece.
+        comma = "," * any(" or " in choice or " and " in choice for choice in choices)
+        return self.either.format(first=", ".join(others) + comma, last=last) if others else last
 
 
 def _list(entries: str) -> tuple[str, ...]:

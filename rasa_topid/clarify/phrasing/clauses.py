@@ -11,6 +11,7 @@ from rasa_topid.clarify.phrasing.noun_phrases import (
     NOUN_PHRASE,
     PERSONAL,
     PREPOSITIONAL,
+    determined,
     noun_phrase,
 )
 from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters
@@ -27,6 +28,8 @@ _STRAIGHT = re.compile(
     rf"{_ASKED}(?P<helper>){_SUBJECT}?(?P<rest>[BM]?(?<![Wiyo]X)(?:T?{_VERB_PHRASE}|(?<=B)J)){_ENDING}"
 )
 _FREE_WORDS = english.words("long much many often far soon old take get cost need kind type left use")
+_NEED_MORE = english.words("get go do use be is are put")
+_THING_SHARE = 0.35
 _MAX_WORDS = 8
 _FINISHED = "*"
 """The letter of a token that holds a whole noun phrase, ready to say."""
@@ -52,25 +55,43 @@ def embedded_questions(clause: Clause, usage: IntentUsage) -> Iterator[Descripti
     cuts = {0, *(found.end() for found in re.finditer(PREPOSITIONAL, letters(tail)))}
     for cut in sorted(cuts):
         parts = [_typical(part, usage) for part in (subject, helper, rest, tail[:cut] + stranded)]
+        if parts[0] is None and asked and _stands_without(subject, (*asked, *rest), usage):
+            parts[0] = [Token("something", "o")]
+        if not cut and tail and tail[0].word == "to" and rest and rest[-1].stem in ("get", "go"):
+            parts[3] = [Token("somewhere", "R")]
         if None in parts or not all(_may_stay(token, usage) for token in opening):
             continue
         tokens = [*opening, *(token for part in parts for token in part or ())]
-        if len(tokens) <= _MAX_WORDS and (rest[-1:] or tokens[-1].letter != "o"):
+        is_cut_short = tokens[-1].stem in _NEED_MORE and cut < len(tail)
+        if len(tokens) <= _MAX_WORDS and not is_cut_short:
             yield Description("clause", tail=" ".join(_turned_round(tokens, usage)))
 
 
 def _is_worth_asking(asked: Clause, helper: Clause, subject: Clause, rest: Clause) -> bool:
     opening = " ".join(token.word for token in asked)
-    if letters(subject) == "o" and not (
-        subject[0].word == "it" and rest and rest[0].stem in ("take", "cost")
+    is_dummy = bool(subject and rest) and subject[0].word == "it" and rest[0].stem in ("take", "cost")
+    if letters(subject) == "o" and not is_dummy and (subject[0].word != "something" or rest):
+        return False
+    if (
+        not subject
+        and letters(rest[:1]) != "T"
+        and not (asked[0].word in ("what", "which", "who") and rest[0].letter in "BZEM")
     ):
+        return False
+    if asked[:1] and asked[0].word == "how" and letters(asked[1:2]) == "N":
         return False
     if not asked:
         # Other yes-or-no questions are about one case: "is my flight late".
         return letters(subject) == "y" and letters(helper) in "BX" and bool(rest)
-    if opening in ("what", "which") and letters(helper) == "B" and not rest:
+    if opening.startswith(("what", "which")) and letters(helper) == "B" and not rest:
         return False
-    return not (opening == "how" and letters(subject) == "i")
+    return not (opening == "how" and letters(subject) in ("i", "y"))
+
+
+def _stands_without(subject: Clause, others: Clause, usage: IntentUsage) -> bool:
+    """ "What does realism mean" is about meaning, whatever the word."""
+    is_telling = any(token.letter in "JVZ" and usage.share(token.stem) >= 0.3 for token in others)
+    return is_telling and not lexicon.is_plural(subject[-1].word)
 
 
 def _may_stay(token: Token, usage: IntentUsage) -> bool:
@@ -82,7 +103,10 @@ def _typical(part: Clause, usage: IntentUsage) -> list[Token] | None:
     kept: list[Token] = []
     for match in re.finditer(rf"(?P<verb>^[EG](?=.))|(?P<thing>{NOUN_PHRASE})|.", letters(part)):
         tokens = part[match.start() : match.end()]
-        if match["thing"] and (phrase := noun_phrase(tokens, usage)):
+        if match["thing"] and (phrase := noun_phrase(tokens, usage, share=_THING_SHARE)):
+            # The sentence was whole, so its own determiner is safer than a vote.
+            if tokens[0].word in english.ARTICLES or (phrase.plural and tokens[0].letter not in "DP"):
+                phrase = determined(phrase, tokens[0].word if tokens[0].letter == "D" else "")
             kept.append(Token(tokens[-1].word, _FINISHED, phrase.thing))
         elif not match["thing"] and _may_stay(tokens[0], usage):
             kept.append(tokens[0])
@@ -92,7 +116,8 @@ def _typical(part: Clause, usage: IntentUsage) -> list[Token] | None:
 
 
 def _turned_round(tokens: list[Token], usage: IntentUsage) -> Iterator[str]:
-    is_personal = all(token.stem in PERSONAL for token in tokens if token.letter in CONTENT + _FINISHED)
+    stems = {token.stem for token in tokens if token.letter in CONTENT + _FINISHED}
+    is_personal = stems <= PERSONAL or "ask" in stems
     has_verb = False
     speaker = ""
     for position, token in enumerate(tokens):

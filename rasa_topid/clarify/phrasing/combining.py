@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from rasa_topid.clarify.phrasing.description import Description, spaced
@@ -10,8 +11,12 @@ from rasa_topid.clarify.wording import Phrases
 
 def combine(options: Sequence[Description], message: str, phrases: Phrases) -> str:
     """The question, with the options in the order given. `message` is the customer's."""
+    options = [
+        replace(option, tail=phrases.example.format(label=option.tail)) if option.kind == "phrase" else option
+        for option in options
+    ]
     runs = [list(run) for _, run in groupby(options, key=lambda option: option.kind == "action")]
-    if len(runs) > 2:
+    if len(runs) > 1 and len(options) > 2:
         return phrases.ask_topic.format(options=phrases.one_of([option.as_topic for option in options]))
     if len(runs) == 2:
         first, last = (_listed(run, phrases) for run in runs)

@@ -9,7 +9,8 @@ import numpy as np
 
 from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english, hypernyms, lexicon, names, rules
-from rasa_topid.clarify.phrasing.description import Description
+from rasa_topid.clarify.phrasing.description import Description, spaced
+from rasa_topid.clarify.phrasing.name_grammar import customary, name_descriptions
 from rasa_topid.clarify.phrasing.sentence import Clause, split_clauses
 from rasa_topid.clarify.phrasing.templates import typical_phrases
 from rasa_topid.clarify.phrasing.usage import IntentUsage, Usage
@@ -20,8 +21,9 @@ from rasa_topid.open_intents.model import OpenIntentModel
 _EXAMPLES_READ = 40
 _LONGEST_EXAMPLE = 300
 _SHORTLIST = 8
+_CENTRAL_SHARE = 0.4
 _KEPT = 3
-_SLACK = 0.12
+_SLACK = 0.05
 """How far below an intent's best description another may score and still be kept."""
 _LEAST_LIKENESS = 0.3
 """A description further than this from its intent's examples gives way to a quoted phrase."""
@@ -100,12 +102,15 @@ def _generate(
     for position, (intent, examples) in enumerate(parsed.items()):
         usage = IntentUsage(examples, bot)
         name = names.read_name(intent, usage, prefixes)
-        usage.named = {lexicon.stem(word) for word in name.words} | names.compounds(name)
+        usage.named = name.stems
+        if description := customary(intent, name):
+            scored.append((1.0, intent, description))
+            continue
         for description, evidence in _shortlist(name, usage):
             likeness = matrix @ encoder.encode(description.text).sentence
             own = float(likeness[position])
             lead = own - float(np.delete(likeness, position).max(initial=0))
-            if own >= _LEAST_LIKENESS or description.verb == "say":
+            if own >= _LEAST_LIKENESS:
                 scored.append((0.6 * own + 0.8 * min(lead, 0.08) + evidence, intent, description))
     return scored
 
@@ -117,7 +122,7 @@ def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, 
     ]
     votes = Counter(description for example in found for description in example)
     moods = Counter(kind for example in found for kind in {description.kind for description in example})
-    named = set(names.name_descriptions(name, usage))
+    named = set(name_descriptions(name, usage))
     name_stems = _content_stems(" ".join(name.words))
 
     def evidence(description: Description) -> float:
@@ -126,19 +131,27 @@ def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, 
         covered = len(stems & name_stems) / len(name_stems) if name_stems else 0
         score = 0.15 * covered + 0.1 * sum(support) / len(support) + 0.02 * min(votes[description], 3)
         if description in named:
-            return score + (0.2 if name.complete else 0.05) - 0.08 * (len(stems) == 1)
+            return score + (0.2 if name.complete else 0.05) - 0.13 * (len(stems) == 1)
         score -= 0.05 * sum(usage.share(stem) < 0.3 for stem in stems - name_stems)
         if description.kind != "topic":
             score += 0.25 * min(moods[description.kind] / len(found), 0.7) - 0.05
-        return score - 0.1 * (len(stems) == 1)
+        is_padded = bool(description.head and description.tail) and description.head != "something"
+        return score - 0.1 * (len(stems) == 1) - 0.04 * is_padded
 
-    usable = [description for description in named | set(votes) if len(description.text) <= MAX_LABEL]
+    def is_usable(description: Description) -> bool:
+        # A thing that a few examples mention, and the name does not, is a detail: "a bus", for directions.
+        stems = _content_stems(spaced(description.modifier, description.head)) - {"something"}
+        is_central = any(stem in name_stems or usage.share(stem) >= _CENTRAL_SHARE for stem in stems)
+        is_detail = description.kind == "topic" and bool(stems) and not is_central
+        return len(description.text) <= MAX_LABEL and not is_detail
+
+    usable = filter(is_usable, named | set(votes))
     weighed = [(description, evidence(description)) for description in usable]
     return sorted(weighed, key=lambda entry: (-entry[1], entry[0].text, entry[0].kind))[:_SHORTLIST]
 
 
 def _content_stems(text: str) -> set[str]:
-    words = (part for word in text.lower().replace("/", " ").split() for part in english.spelt_out(word))
+    words = (part for word in text.lower().replace("-", " ").split() for part in english.spelt_out(word))
     return {lexicon.stem(word) for word in words if word not in english.CLOSED_CLASSES}
 
 

@@ -32,6 +32,7 @@ CLOSED_CLASSES = {
         "o": words("it they them he she him there something anything everything someone anyone one mine"),
         "W": words("what which who where when why how"),
         "C": words("and or"),
+        "J": words("due"),
         "S": words("but if because so since while although whether unless though"),
         "R": words(
             "please kindly today tomorrow yesterday tonight now still yet just also again really ever"
@@ -46,9 +47,11 @@ MASS_NOUNS = words(
     "income information info insurance interest internet jewelry knowledge laundry leave life luggage mail "
     "maintenance media merchandise milk money music news nutrition oil petrol postage privacy progress proof "
     "research safety security software storage stuff support tea traffic transport transportation travel "
-    "water weather wifi work"
+    "water weather wifi work maths math"
 )
-TIME_NOUNS = words("time hour day week weekend month year morning afternoon evening night noon date")
+# There is one of each: "the weather", never "a weather".
+ONE_OF_A_KIND = words("weather news radio internet volume traffic temperature app time date")
+TIME_NOUNS = words("time minute hour day week weekend month year morning afternoon evening night noon date")
 # Verbs with a particle that are also nouns: "top up" and "a top-up".
 COMPOUNDS = frozenset(
     tuple(compound.split("-"))

@@ -1,11 +1,10 @@
 """Noun phrases cut down to what is true of a whole intent, with the right determiner."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, lexicon
+from rasa_topid.clarify.phrasing import english, hypernyms, lexicon
 from rasa_topid.clarify.phrasing.description import Description, spaced
 from rasa_topid.clarify.phrasing.sentence import Token, letters
 from rasa_topid.clarify.phrasing.usage import IntentUsage
@@ -13,43 +12,62 @@ from rasa_topid.clarify.phrasing.usage import IntentUsage
 NOUN_PHRASE = r"(?:D?[DP]?(?:[JEG#](?:C[JEG])?)*[JN#]*N(?:CJ?N+(?![VZBXMH]))?(?!N))"
 PREPOSITIONAL = rf"(?:[IT]{NOUN_PHRASE})"
 
-HEAD_SHARE = 0.2
+HEAD_SHARE = 0.25
 _MODIFIER_SHARE = 0.4
 # "Your" before these means the assistant's own. Before anything else it means the business's.
 PERSONAL = english.words(
     "name age old hobby voice accent creator maker boss birthday pet job favorite favourite bot robot human "
-    "person real ai make create build program born from work feel like do"
+    "person real ai make create build program born from work feel like do ask speed"
 )
-_EMPTY_NOUNS = english.words("way thing lot kind sort bit question reason help idea one problem issue")
+# Nouns for one side of something else: "order status", "transfer fee".
+ASPECTS = english.words(
+    "status fee charge cost price limit time timing history type option info information detail rate policy "
+    "number date balance list issue problem error support method setting duration pressure mode estimate"
+)
+_ONE_EACH = ASPECTS - {"fee", "charge", "issue", "problem", "error"}
+_EMPTY_NOUNS = english.words("way thing lot kind sort bit question reason help idea one other")
+_EMPTY_MODIFIERS = english.words("many much more other few several charged good left")
 _CREATING = english.words(
     "open book order get make create set schedule request add send buy hear start report rent place apply "
-    "file submit reserve dispute flip roll write post find talk speak chat raise"
+    "file submit reserve dispute flip roll write post talk speak chat raise play become"
 )
-_ACTIVITY = ("ing", "ance", "ence", "ation", "ival", "ility", "ity")
+_TENDING = english.words("change update reset check modify edit close find redeem track see renew verify")
+_ACTIVITY = ("ing", "ance", "ence", "ation", "ival", "ity", "ery")
 _UNIQUE = english.words("wrong right same next last current nearest latest best minimum maximum main total")
 
 
 def noun_phrase(
-    tokens: Sequence[Token], usage: IntentUsage, *, verb: str = "", state: bool = False
+    tokens: Sequence[Token],
+    usage: IntentUsage,
+    *,
+    verb: str = "",
+    state: bool = False,
+    share: float = HEAD_SHARE,
 ) -> Description | None:
     """The phrase as a topic, or None if its head is a detail. `state`: a complaint about it follows."""
     given = next((token.word for token in reversed(tokens) if token.letter in "DP"), "")
     *modifiers, head = (token for token in tokens if token.letter not in "DP")
-    if not usage.is_typical(head, share=HEAD_SHARE):
+    if hypernyms.of(head.stem, "noun") == "currency" and verb and head.stem not in usage.named:
+        return Description("topic", head="money")
+    if not usage.is_typical(head, share=share) or head.stem in _EMPTY_NOUNS - usage.named:
         return None
-    if head.stem in _EMPTY_NOUNS and head.stem not in usage.named:
+    kept = [
+        token
+        for token in modifiers
+        if usage.is_typical(token, share=_MODIFIER_SHARE)
+        and token.word not in _EMPTY_MODIFIERS
+        and f"un{token.stem}" != verb
+    ]
+    is_coordinated = "C" in letters(modifiers)
+    if is_coordinated and len(kept) < len(modifiers):
         return None
-    kept = [token for token in modifiers if usage.is_typical(token, share=_MODIFIER_SHARE)]
-    if len(kept) < len(modifiers) and "C" in letters(modifiers):
-        kept = [token for token in kept if token.letter != "C"][-1:] if modifiers[-1].letter != "C" else []
-    # Inside one option, "or" would read as the start of the next.
-    modifier = usage.spell(kept).replace(" or ", "/").removesuffix(" or")
-    noun = usage.spell([head])
-    if kept and kept[-1].word == "or":
-        modifier, noun = usage.spell(kept[:-2]), f"{usage.spell(kept[-2:-1])}/{noun}"
-    phrase = Description("topic", modifier=modifier, head=noun, plural=lexicon.is_plural(head.word))
+    phrase = Description(
+        "topic", modifier=usage.spell(kept), head=usage.spell([head]), plural=lexicon.is_plural(head.word)
+    )
+    if "NC" in letters(modifiers) and given not in ("my", "our"):
+        return phrase
     state = state or any(token.letter == "E" or token.word == "pending" for token in kept)
-    return determined(phrase, _determiner(given, kept, head, usage, verb=verb, state=state))
+    return determined(phrase, _determiner(given, kept, head, usage, verb=verb.partition(" ")[0], state=state))
 
 
 def determined(phrase: Description, determiner: str) -> Description:
@@ -61,43 +79,60 @@ def determined(phrase: Description, determiner: str) -> Description:
 def _determiner(
     given: str, modifiers: Sequence[Token], head: Token, usage: IntentUsage, *, verb: str, state: bool
 ) -> str:
-    votes: Counter[str] = usage.determiners(head.word) or usage.bot.determiners(head.word)
+    """By the examples' vote where they have one, and otherwise by what the noun and the verb are."""
+    own = usage.determiners(head.word)
+    votes = own if own.total() - own[""] >= 2 else usage.bot.determiners(head.word)
+    marked = votes["the"] + votes["my"] + votes["a"]
+    usual = max(("the", "my", "a"), key=lambda determiner: votes[determiner]) if marked else ""
+    is_unique = votes["the"] >= max(3, 0.7 * marked)
     uncounted = lexicon.is_plural(head.word) or english.is_mass(head.word)
-    if head.stem in PERSONAL and (given == "your" or (not given and votes["your"] > votes["my"])):
+    is_theirs = (usual == "my" and 4 * votes["my"] > votes[""]) or (given in ("my", "our") and usual != "a")
+    if head.stem in PERSONAL and (given == "your" or (not given and own["your"] > own["my"] + own["a"])):
         return "my"
-    if state or (verb.partition(" ")[0] in _CREATING and given not in ("my", "our", "the")):
-        if not uncounted:
-            return "a"
-        if state or 2 * votes["my"] <= votes.total():
-            return ""
+    if head.word in english.ONE_OF_A_KIND and not modifiers:
+        return "the"
     if modifiers and modifiers[0].word in _UNIQUE:
-        return "your" if votes["my"] > votes["the"] else "the"
-    usual = max(("the", "my", "a", ""), key=lambda determiner: votes[determiner])
-    if usual == "my" or (given in ("my", "our") and usual != "a"):
+        return "your" if is_theirs and modifiers[0].word != "wrong" else "the"
+    if not lexicon.readings(head.stem) and votes[""] >= marked and verb not in _CREATING:
+        return "a" if state and "-" in head.word else ""
+    if state or (verb in _CREATING and given not in ("my", "our", "the")):
+        return "" if uncounted else "the" if is_unique and not state else "a"
+    if is_theirs or (verb in _TENDING and not is_unique and (votes["my"] or head.stem not in ASPECTS)):
         return "your"
-    if uncounted or head.word.endswith("ing") or (head.word.endswith(_ACTIVITY) and votes["a"] == 0):
-        return "the" if usual == "the" and votes["the"] and not modifiers else ""
-    if not lexicon.readings(head.word) and not votes["a"] + votes["the"] + votes["my"]:
-        return ""
-    return "a" if usual == "a" or (verb and not votes["the"]) else "the"
+    if modifiers and head.stem in _ONE_EACH and not uncounted:
+        owner = usage.determiners(modifiers[-1].word)
+        return "your" if 2 * owner["my"] > owner.total() else "" if head.word.endswith("ing") else "the"
+    if uncounted or (head.word.endswith(_ACTIVITY) and own["a"] < 2 and not verb):
+        return "the" if usual == "the" and (verb or (not modifiers and votes["the"] > votes[""])) else ""
+    return "the" if is_unique or (usual != "a" and (head.stem in _ONE_EACH or bool(verb and usual))) else "a"
 
 
-def prepositional_phrases(tokens: Sequence[Token], usage: IntentUsage) -> list[str]:
-    """The leading prepositional phrases, up to the first that holds a detail."""
-    phrases = []
+def prepositional_phrases(tokens: Sequence[Token], usage: IntentUsage, *, after: str = "") -> list[str]:
+    """The leading prepositional phrases, up to the first that holds a detail or repeats a word of `after`."""
+    phrases: list[str] = []
     for match in re.finditer(PREPOSITIONAL, letters(tokens)):
         preposition, *rest = tokens[match.start() : match.end()]
-        phrase = noun_phrase(rest, usage)
-        if phrase is None:
+        phrase = noun_phrase(rest, usage, share=_MODIFIER_SHARE)
+        if (
+            phrase is None
+            or phrase.head in spaced(after, *phrases).split()
+            or rest[-1].stem in english.TIME_NOUNS
+        ):
             break
-        is_bare = rest[0].letter not in "DP"
-        if is_bare and (preposition.word in ("by", "per") or (preposition.word == "of" and _is_open(rest))):
-            phrase = replace(phrase, determiner="")
-        elif is_bare and phrase.determiner in ("the", "your") and preposition.word in ("after", "for"):
-            phrase = determined(phrase, "" if phrase.plural or english.is_mass(phrase.head) else "a")
+        if rest[0].letter not in "DP":
+            phrase = _without_a_determiner(preposition.word, phrase)
         phrases.append(spaced(preposition.word, phrase.thing))
     return phrases
 
 
-def _is_open(tokens: Sequence[Token]) -> bool:
-    return lexicon.is_plural(tokens[-1].word) or english.is_mass(tokens[-1].word)
+def _without_a_determiner(preposition: str, phrase: Description) -> Description:
+    """Where none was typed, one may be idiom ("by card") or haste ("after bank transfer")."""
+    if preposition == "by" and "person" in hypernyms.of(phrase.head, "noun"):
+        return determined(phrase, "the")
+    if preposition in ("by", "per", "of") or phrase.head == "home":
+        return determined(phrase, "")
+    if phrase.plural and preposition == "in":
+        return determined(phrase, "")
+    if preposition in ("after", "for") and not (phrase.plural or english.is_mass(phrase.head)):
+        return determined(phrase, "a")
+    return phrase

@@ -21,7 +21,7 @@ from rasa_topid.clarify.phrasing.sentence import Clause, letters
 from rasa_topid.clarify.phrasing.usage import IntentUsage
 
 _ACTION = re.compile(
-    rf"(?P<verb>VU?)(?P<me>m)?(?P<object>{NOUN_PHRASE})?(?P<particle>U)?(?P<tail>{PREPOSITIONAL}*)"
+    rf"(?P<verb>VU?)(?P<me>m)?(?P<object>o|{NOUN_PHRASE})?(?P<particle>U)?(?P<tail>{PREPOSITIONAL}*)"
 )
 _WISH = re.compile(rf"iM?R*(?P<verb>V)(?P<object>{NOUN_PHRASE})(?!T|E)")
 _STATE = rf"R*(?P<not>n)?R*B?(?P<state>[EGJV]U?(?:TV)?)(?P<adverb>R)?(?P<tail>{PREPOSITIONAL}*)"
@@ -50,6 +50,7 @@ _VERB_PREPOSITIONS = english.words("for to with")
 _MISHAPS = english.words("lose forget damage break miss")
 # "A declined card" is English; "a charged fee" is not.
 _ONLY_AFTER_THE_NOUN = english.words("charged received used made paid sent done taken due gone showing")
+_DONE_ALONE = english.words("arrived come appeared updated shown cleared changed")
 _LASTING = english.words("allowed supported recognised recognized accepted permitted")
 
 
@@ -73,16 +74,30 @@ def actions(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
         if not thing and tail and tail[0].word in _VERB_PREPOSITIONS and not match["me"]:
             end = len(re.match(PREPOSITIONAL, letters(tail))[0])  # type: ignore[index]
             words, thing, tail = f"{words} {tail[0].word}", tail[1:end], tail[end:]
-        phrase = noun_phrase(thing, usage, verb=words) if thing else Description("topic")
+        phrase = _object(thing, words, tail, usage)
         if phrase is None or (words == "hear" and phrase.determiner not in ("a", "an")):
             continue
         if words in _ADVICE:
-            advice = Description("topic", modifier=phrase.head, head=_ADVICE[words], plural=True)
+            advice = Description(
+                "topic", modifier=phrase.head.removesuffix("s"), head=_ADVICE[words], plural=True
+            )
             words, phrase = "get", advice
         is_complete = bool(thing) or (verb[0].stem in usage.named and match.end() == len(clause))
-        for ending in _endings(tail, usage):
+        for ending in _endings(tail, usage, phrase):
+            if phrase.head == "something" and tail and not ending:
+                continue
             if is_complete or (ending and verb[0].stem in usage.named):
                 yield _action(words, replace(phrase, tail=ending))
+
+
+def _object(thing: Clause, verb: str, tail: Clause, usage: IntentUsage) -> Description | None:
+    """In "add milk to my list", milk is a detail, but the request stands with "something"."""
+    if not thing:
+        return Description("topic")
+    phrase = noun_phrase(thing, usage, verb=verb) if thing[0].letter != "o" else None
+    is_moved = verb in ("add", "remove", "delete") and tail and tail[0].word in ("to", "from")
+    is_named = thing[0].word == "something" and lexicon.stem(verb) in usage.named
+    return phrase or (Description("topic", head="something") if is_moved or is_named else None)
 
 
 def wishes(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
@@ -104,20 +119,37 @@ def problems(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
             continue
         if not usage.is_typical(state[0], share=0.2) or (state[0].letter == "V" and not negated):
             continue
-        words = " ".join(token.word for token in state)
-        if state[0].letter == "V":
-            words = lexicon.inflect(words, "VBG")
+        if letters(clause[match.end() : match.end() + 1]) not in ("", "R", "S", "C", "I", "T"):
+            continue
         if adverb and adverb[0].stem in usage.named:
-            words = f"{words} {adverb[0].word}"
-        which = spaced(*prepositional_phrases(of, usage))
-        for ending in _endings(tail, usage):
-            is_adjective = state[0].letter in "EJ" or words in ("pending", "missing")
-            if is_adjective and not (negated or ending or " " in words or words in _ONLY_AFTER_THE_NOUN):
-                yield _in_state(replace(phrase, tail=which), words)
-            else:
-                is_past = state[0].letter == "E" and words not in _LASTING
-                be = (("is", "are"), ("was", "were"))[is_past][phrase.plural] + "n't" * negated
-                yield replace(phrase, tail=spaced(which, "that", be, words, ending))
+            state += adverb
+        phrase = replace(phrase, tail=spaced(*prepositional_phrases(of, usage)))
+        for ending in _endings(tail, usage, phrase):
+            yield _with_problem(phrase, state, ending, negated=negated)
+
+
+def _with_problem(thing: Description, state: Clause, ending: str, *, negated: bool) -> Description:
+    words = " ".join(token.word for token in state)
+    if state[0].letter == "V":
+        words = lexicon.inflect(words, "VBG")
+    is_adjective = state[0].letter in "EJ" or words in ("pending", "missing")
+    if is_adjective and not (negated or ending or len(state) > 1 or words in _ONLY_AFTER_THE_NOUN):
+        return _in_state(thing, words)
+    if words == "charged" and thing.head in ("fee", "fees") and not negated:
+        return Description("topic", tail=spaced("being charged", thing.text, ending))
+    if negated and words in ("recognised", "recognized"):
+        return replace(thing, tail=spaced(thing.tail, "you don't", words[:-1], ending))
+    is_unknown = not lexicon.readings(thing.head.lower()) and "-" not in thing.head and not thing.modifier
+    if (is_unknown or not thing.determiner) and not thing.plural and state[0].letter != "J":
+        thing = determined(thing, "")
+        return replace(thing, tail=spaced(thing.tail, "not" * negated, words, ending))
+    is_past = state[0].letter == "E" and words not in _LASTING
+    verbs = (
+        ("has", "have") if negated and words in _DONE_ALONE else ("was", "were") if is_past else ("is", "are")
+    )
+    return replace(
+        thing, tail=spaced(thing.tail, "that", verbs[thing.plural] + "n't" * negated, words, ending)
+    )
 
 
 def mishaps(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
@@ -138,8 +170,8 @@ def topics(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
         if thing[0].letter in "EG" and match.start() and clause[match.start() - 1].letter not in "IT":
             thing = thing[1:]
         if re.fullmatch(NOUN_PHRASE, letters(thing)) and (phrase := noun_phrase(thing, usage)):
-            for ending in _endings(tail, usage):
-                is_bound = ending.startswith("of ") and phrase.determiner == "your"
+            for ending in _endings(tail, usage, phrase):
+                is_bound = ending.startswith("of ") and not phrase.plural
                 yield replace(phrase, tail=ending, determiner="the" if is_bound else phrase.determiner)
 
 
@@ -147,9 +179,9 @@ def _groups(clause: Clause, match: re.Match[str], *names: str) -> list[Clause]:
     return [clause[slice(*match.span(name))] if match[name] else () for name in names]
 
 
-def _endings(tail: Clause, usage: IntentUsage) -> list[str]:
+def _endings(tail: Clause, usage: IntentUsage, thing: Description) -> list[str]:
     """No tail, then each longer run of its typical prepositional phrases."""
-    phrases = prepositional_phrases(tail, usage)
+    phrases = prepositional_phrases(tail, usage, after=thing.text)
     return [spaced(*phrases[:length]) for length in range(len(phrases) + 1)]
 
 

@@ -75,7 +75,9 @@ def settle(tokens: Sequence[Token]) -> Clause:
     for position, token in enumerate(tokens):
         before = letters(settled)
         after = letters(tokens[position + 1 : position + 2])
-        if settled and (settled[-1].word, token.word) in english.COMPOUNDS:
+        if settled and token.word.endswith("s") and (settled[-1].word, token.word[:-1]) in english.COMPOUNDS:
+            settled.append(Token(f"{settled.pop().word}-{token.word}", "N"))
+        elif settled and (settled[-1].word, token.word) in english.COMPOUNDS:
             first = settled.pop()
             if re.search(r"(?:^|[TMiyn])R*$", before[:-1]) and (before[:-1] or after in ("", "D", "P", "I")):
                 settled += [replace(first, letter="V"), replace(token, letter="U")]

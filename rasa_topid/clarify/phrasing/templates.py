@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from rasa_topid.clarify.examples import Example
-from rasa_topid.clarify.phrasing import english
+from rasa_topid.clarify.phrasing import english, lexicon
 from rasa_topid.clarify.phrasing.names import split_name
 from rasa_topid.clarify.question import MAX_LABEL
 from rasa_topid.encoder import tidy
@@ -48,11 +48,23 @@ def typical_phrases(samples: Mapping[str, Sequence[Example]], intents: Sequence[
             )
             return phrase in clauses or (own[phrase] > 1 and not is_cut)
 
+        def may_hold_a_name(phrase: Phrase) -> bool:
+            """Whether it has a word that is in one example only and in no dictionary, or has a capital."""
+            typed = clauses.get(phrase, "").split()[1:]
+            is_rare = (
+                own[word,] == 1 and spread[word,] == 1 and not lexicon.readings(word) for word in phrase
+            )
+            return own[phrase] == 1 and (
+                any(is_rare) or any(word.istitle() and len(word) > 1 for word in typed)
+            )
+
         def score(phrase: Phrase) -> float:
             # A part of a longer phrase scores less than that phrase, unless it also occurs without it.
             return math.sqrt(own[phrase]) * sum(weights[word] for word in phrase) / math.sqrt(len(phrase) + 1)
 
-        phrases = sorted(filter(is_whole, own), key=lambda phrase: (-score(phrase), phrase))
+        phrases = sorted(
+            filter(is_whole, own), key=lambda phrase: (may_hold_a_name(phrase), -score(phrase), phrase)
+        )
         texts = [clauses.get(phrase, " ".join(phrase)) for phrase in phrases]
         texts += [*sorted(clauses.values(), key=len), " ".join(split_name(intent)), _NO_WORDS]
         return [text for text in texts if 0 < len(text) <= MAX_LABEL]

@@ -4,12 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from rasa_topid.clarify.phrasing import english, lexicon
+from rasa_topid.clarify.phrasing import english, hypernyms, lexicon
 from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters
 
 _DETERMINED = re.compile(r"[DP]?[JEG#]*[JN#]*N")
+_BEFORE_A_REQUEST = re.compile(r"(?:^|[TimnCI]|My)R*$")
 _DETERMINERS = {"a": "a", "an": "a", "another": "a", "any": "a", "the": "the", "my": "my", "our": "my"}
-_COMMON_ACRONYMS = english.words("pin id sim faq vat tv pc")
+_COMMON_ACRONYMS = english.words("pin id sim faq vat tv pc ai")
+# Too short for a word and unlike "bot", or without a vowel.
+_ACRONYM = re.compile(
+    r"(?!app$|[^aeiou][aeiou][^aeiou]$)[a-z]{2,3}|[b-df-hj-np-tv-xz][b-df-hj-np-tv-xz\d]{1,5}"
+)
 
 
 class Usage:
@@ -21,6 +26,7 @@ class Usage:
         tokens = [token for clause in self.clauses for token in clause]
         self.words = Counter(token.word for token in tokens)
         self.classes = Counter((token.stem, token.letter) for token in tokens)
+        self._as_name = Counter(token.word for token in tokens if token.particular)
         self._holding = Counter(
             stem for example in examples for stem in {token.stem for clause in example for token in clause}
         )
@@ -37,7 +43,9 @@ class Usage:
         for match in _DETERMINED.finditer(letters(clause)):
             first, head = clause[match.start()], clause[match.end() - 1]
             determiner = _DETERMINERS.get(first.word, first.word) if first.letter in "DP" else ""
-            self._determiners[head.word][determiner] += 1
+            # "The price of" says nothing of "price" on its own.
+            if not any(token.word == "of" for token in clause[match.end() : match.end() + 1]):
+                self._determiners[head.word][determiner] += 1
 
     def count(self, stem: str) -> int:
         """How many examples hold the word, in any form."""
@@ -48,6 +56,16 @@ class Usage:
 
     def times_as(self, stem: str, classes: str) -> int:
         return sum(self.classes[stem, letter] for letter in classes)
+
+    def requests(self, stem: str) -> int:
+        """How often the word is a verb that the customer asks for, or would do."""
+        return sum(
+            token.stem == stem
+            and token.letter in "VG"
+            and bool(_BEFORE_A_REQUEST.search(letters(clause[:at])))
+            for clause in self.clauses
+            for at, token in enumerate(clause)
+        )
 
     def determiners(self, noun: str) -> Counter[str]:
         """Votes for "a", "the", "my", "your" and none, before this form of the noun."""
@@ -61,9 +79,14 @@ class Usage:
             # A Title Case heading must not give an everyday word a capital.
             if typed != word and (not known or (not typed.istitle() and times > spellings[word])):
                 return typed
-        is_short = len(word) <= 3 and not known and word not in english.CLOSED_CLASSES and word != "app"
-        is_code = not known and not re.search("[aeiouy]", word) and not word[0].isdigit()
-        return word.upper() if is_short or is_code or word in _COMMON_ACRONYMS else word
+        if word in _COMMON_ACRONYMS or (
+            not known and _ACRONYM.fullmatch(word) and word not in english.CLOSED_CLASSES
+        ):
+            return word.upper()
+        if not known and word.endswith("s") and self.spelling(word[:-1]).isupper():
+            return f"{word[:-1].upper()}s"
+        is_name = not known and 2 * self._as_name[word] > self.words[word] > 1
+        return word.capitalize() if is_name else word
 
 
 class IntentUsage(Usage):
@@ -81,9 +104,16 @@ class IntentUsage(Usage):
             return True
         if token.letter == "#":
             return False
-        if token.particular:
-            return self.count(token.stem) >= 3 and self.share(token.stem) >= 0.7
-        return self.count(token.stem) >= min(2, len(self.examples)) and self.share(token.stem) >= share
+        count = self.count(token.stem)
+        is_private_word = not lexicon.readings(token.word) and self.bot.count(token.stem) == count
+        is_one_of_a_kind = token.letter in "NJ" and hypernyms.of(token.stem, "noun") not in (
+            "",
+            "person",
+            "vehicle",
+        )
+        if token.particular or is_private_word or is_one_of_a_kind:
+            return count >= 3 and self.share(token.stem) >= 0.7
+        return count >= min(2, len(self.examples)) and self.share(token.stem) >= share
 
     def spell(self, tokens: Iterable[Token]) -> str:
         return " ".join(self.bot.spelling(token.word) for token in tokens)

@@ -1,0 +1,86 @@
+"""How many questions are generated, how fast, and a sample of them to rate.
+
+python -m benchmarks.questions DATA [--sample FILE --seed N]
+"""
+
+import argparse
+import json
+import random
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks.datasets import BOTS, read_ambiguous, read_examples
+from benchmarks.questions_bots import Bot
+from rasa_topid.clarify.question import Question
+from rasa_topid.clarify.wording import Wording
+
+SAMPLE_PER_BOT = 50
+
+
+def measure(data: Path, name: str, bot: Bot) -> None:
+    ambiguous = read_ambiguous(data, name)
+    asked = [question for message, _ in ambiguous if (question := bot.ask(message))]
+    given = [bot.ask_between(message, list(replies)) for message, replies in ambiguous]
+    times = []
+    for (message, _), question in zip(ambiguous, given, strict=True):
+        encoding, intents, wording = (
+            bot.encoder.encode(message),
+            [o.intent for o in question.options],
+            Wording(),
+        )
+        start = time.process_time()
+        bot.writer.ask(encoding, intents, wording)
+        times.append(time.process_time() - start)
+    print(
+        f"{name}: generated {_generated(asked):.0%} of {len(asked)} asked, {_generated(given):.0%} of "
+        f"{len(given)} between the true meanings; ask takes {1000 * median(times):.2f} ms of CPU"
+    )
+
+
+def sample(data: Path, name: str, bot: Bot, seed: int) -> Iterator[dict]:
+    """Questions that the bot itself asks: half on ambiguous messages, half on validation messages."""
+    examples = read_examples(data, name, "train_10")
+    pools = [
+        [message for message, _ in read_ambiguous(data, name)],
+        [example.text for example in read_examples(data, name, "valid")],
+    ]
+    for pool in pools:
+        random.Random(seed).shuffle(pool)
+        asked = ((message, question) for message in pool if (question := bot.ask(message)))
+        for _, (message, question) in zip(range(SAMPLE_PER_BOT // 2), asked, strict=False):
+            yield {
+                "bot": name,
+                "message": message,
+                "question": question.text,
+                "buttons": [option.label for option in question.options],
+                "examples": [
+                    [e.text for e in examples if e.intent == o.intent][:4] for o in question.options
+                ],
+            }
+
+
+def _generated(questions: list[Question]) -> float:
+    return sum(question.source == "generated" for question in questions) / len(questions)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--sample", type=Path, help="write 150 questions here, as JSON lines")
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    rows = []
+    for name in BOTS:
+        bot = Bot(args.data, name)
+        measure(args.data, name, bot)
+        if args.sample:
+            rows += sample(args.data, name, bot, args.seed)
+    if args.sample:
+        lines = (json.dumps({"id": number, **row}) + "\n" for number, row in enumerate(rows))
+        args.sample.write_text("".join(lines))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,45 @@
+"""A benchmark bot's clarifier, and the questions that it asks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.datasets import read_examples
+from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
+from rasa_topid.clarify.intent_model import IntentModel
+from rasa_topid.clarify.question import Question
+from rasa_topid.clarify.question_writer import QuestionWriter
+from rasa_topid.clarify.replies import ReplyReader
+from rasa_topid.clarify.wording import Wording
+from rasa_topid.encoder import Encoder
+from rasa_topid.open_intents.model import OpenIntentModel
+
+
+class Bot:
+    """Trained on `train_10`, with every option at its default."""
+
+    def __init__(self, data: Path, name: str) -> None:
+        examples = read_examples(data, name, "train_10")
+        self.encoder = Encoder.default()
+        self.model = IntentModel.fit(examples, self.encoder)
+        self.judge = AmbiguityJudge.fit(self.model, examples, self.encoder, AmbiguityOptions())
+        self.writer = QuestionWriter.fit(examples, self.encoder, OpenIntentModel.shipped())
+        self.reader = ReplyReader(self.judge, self.encoder, OpenIntentModel.shipped(), Wording())
+
+    def ranking(self, message: str) -> list[str]:
+        chances = self.model.probabilities(self.encoder.encode(message))
+        return [self.model.intents[position] for position in np.argsort(-chances)]
+
+    def ask_between(self, message: str, intents: Sequence[str]) -> Question:
+        """The question between the given intents, the likeliest first."""
+        ranked = sorted(intents, key=self.ranking(message).index)
+        return self.writer.ask(self.encoder.encode(message), ranked, Wording())
+
+    def ask(self, message: str) -> Question | None:
+        """The question that the bot itself would ask, if any."""
+        encoding = self.encoder.encode(message)
+        verdict = self.judge.assess(encoding)
+        if verdict.kind not in ("torn", "unsure"):
+            return None
+        return self.writer.ask(encoding, [candidate.intent for candidate in verdict.candidates], Wording())

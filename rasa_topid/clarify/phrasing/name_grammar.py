@@ -1,0 +1,230 @@
+"""An intent's name, read as one more example: `card_not_working` is "card is not working"."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from rasa_topid.clarify.phrasing import english, lexicon, rules
+from rasa_topid.clarify.phrasing.description import Description
+from rasa_topid.clarify.phrasing.names import REQUEST_VERBS, Name, split_name
+from rasa_topid.clarify.phrasing.noun_phrases import ASPECTS
+from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters, settle
+from rasa_topid.clarify.phrasing.usage import IntentUsage
+
+
+def _saying(words: str) -> Description:
+    return Description("action", verb="say", gerund="saying", tail=words)
+
+
+# Rasa's customary names for small talk, which has no object for a rule to find.
+_CUSTOMARY = {
+    name: description
+    for names, description in {
+        "greet greeting greetings hello": _saying("hello"),
+        "goodbye bye": _saying("goodbye"),
+        "thank thanks thankyou": _saying("thank you"),
+        "affirm yes": _saying("yes"),
+        "deny no negate": _saying("no"),
+        "botchallenge": Description("clause", tail="whether I am a bot"),
+        "help": Description("clause", tail="what I can do"),
+        "stop": Description("action", verb="stop", gerund="stopping"),
+        "repeat": Description("action", verb="hear", gerund="hearing", tail="that again"),
+    }.items()
+    for name in names.split()
+}
+_VERBS_THAT_MAY_COME_LAST = english.words("change update set remove reset delete cancel convert add mute")
+_INTO = {
+    "set": ("add", "to"),
+    "add": ("add", "to"),
+    "remove": ("remove", "from"),
+    "delete": ("delete", "from"),
+}
+_KINDS = {"V": "action", "W": "clause", "B": "clause", "X": "clause"}
+
+
+def customary(intent: str, name: Name) -> Description | None:
+    return _CUSTOMARY.get("".join(split_name(intent))) or _CUSTOMARY.get("".join(name.words))
+
+
+def name_descriptions(name: Name, usage: IntentUsage) -> Iterator[Description]:
+    """The descriptions that keep all of the name."""
+    if len(name.words) > 1 and all(map(lexicon.is_plural, name.words)):
+        *others, last = name.words
+        yield Description("topic", head=f"{', '.join(others)} and {last}", plural=True)
+        return
+    if name.words[:2] == ("unable", "to"):
+        wished = name_descriptions(replace(name, words=name.words[2:]), usage)
+        yield from (Description("topic", tail=f"being unable to {one.text}") for one in wished if one.verb)
+        return
+    for clause in _readings(name.words, usage) if name.words else ():
+        needed = {token.stem for token in clause[clause[0].letter == "V" :] if token.letter in CONTENT}
+        for description in rules.descriptions(clause, usage):
+            said = {lexicon.stem(word) for word in description.text.lower().split()}
+            is_topic_question = clause[0].word == "what" and description.kind == "topic"
+            if needed <= said and (
+                description.kind == _KINDS.get(clause[0].letter, "topic") or is_topic_question
+            ):
+                yield description
+
+
+def _readings(words: Sequence[str], usage: IntentUsage) -> Iterator[Clause]:
+    """The name in the shapes of an example."""
+    tokens = settle([Token(word, _letter(word, usage)) for word in words])
+    if tokens[-1].letter == "W":
+        tokens = (tokens[-1], *tokens[:-1])
+    shape, first, last = letters(tokens), tokens[0], tokens[-1]
+    if shape.startswith("VU") and (
+        last.stem in ASPECTS or last.letter == "E" or _is_compound_noun(tokens, usage)
+    ):
+        tokens = (Token(f"{first.word}-{tokens[1].word}", "N"), *tokens[2:])
+        shape, first, last = letters(tokens), tokens[0], tokens[-1]
+    if first.letter in "WBX":
+        yield from _question_readings(tokens, usage)
+    elif action := _as_action(tokens, usage):
+        yield _into_container(action, usage)
+    elif match := re.fullmatch(r"([JEGN]*N(?:IN+)?)(n.+|E.*|G.+|ITV.*|J)", shape):
+        if match[2] != "J" or "VERB" not in lexicon.readings(last.word):
+            yield _as_problem(tokens, match.end(1))
+    elif shape.startswith("VN"):
+        yield (Token(lexicon.inflect(first.word, "VBG"), "N"), *tokens[1:])
+    elif match := re.fullmatch(r"(N+)(JN+)", shape):
+        yield (*tokens[match.end(1) :], Token("for", "I"), *tokens[: match.end(1)])
+    elif re.fullmatch("N+IN+N", shape) and last.stem in ("fee", "charge", "cost", "limit"):
+        yield (last, Token("for", "I"), *tokens[:-1])
+    elif re.fullmatch("NN+", shape) and first.stem in ("problem", "issue"):
+        yield (first, Token("with", "I"), *tokens[1:])
+    elif last.letter in "NG":
+        yield (*tokens[:-1], replace(last, letter="N"))
+
+
+def _letter(word: str, usage: IntentUsage) -> str:
+    known = lexicon.readings(word)
+    if word in english.CLOSED_CLASSES:
+        return english.CLOSED_CLASSES[word]
+    if "VERB" in known and lexicon.verb_form(word) in "EG" and (word.endswith("ed") or "NOUN" not in known):
+        return lexicon.verb_form(word)
+    as_adjective, as_noun = (usage.bot.times_as(lexicon.stem(word), letter) for letter in "JN")
+    if "ADJ" in known and ("NOUN" not in known or as_adjective > as_noun):
+        return "J"
+    if "NOUN" in known or not known:
+        return "N"
+    return "V" if "VERB" in known else "R"
+
+
+def _is_compound_noun(tokens: Clause, usage: IntentUsage) -> bool:
+    as_noun = usage.count(lexicon.stem(f"{tokens[0].word}-{tokens[1].word}"))
+    return len(tokens) == 2 and as_noun > usage.times_as(tokens[0].stem, "V")
+
+
+def _as_action(tokens: Clause, usage: IntentUsage) -> Clause | None:
+    """The name with its verb first, if it has one at either end."""
+    (first, *rest), (*others, last) = tokens, tokens
+    if first.letter == "V" and letters(rest[:1]) == "U":
+        return tokens
+    if not rest:
+        return (first, Token("something", "o")) if first.letter == "V" else None
+    if _leads_as_verb(first, rest, usage):
+        return settle([Token(lexicon.inflect(first.word, "VB"), "V"), *map(_as_noun, rest)])
+    if not re.fullmatch("[JEG]*N+", letters(others)):
+        return None
+    if last.word in _VERBS_THAT_MAY_COME_LAST or (
+        last.letter in "VNJ" and last.stem not in ASPECTS and _governs(last, others, usage) > 1
+    ):
+        return (Token(last.word, "V"), *others)
+    return (Token("turn", "V"), last, *others) if last.letter == "U" and usage.count("turn") else None
+
+
+def _as_noun(token: Token) -> Token:
+    return (
+        replace(token, letter="N")
+        if token.letter in "VZ" and "NOUN" in lexicon.readings(token.word)
+        else token
+    )
+
+
+def _leads_as_verb(word: Token, rest: Sequence[Token], usage: IntentUsage) -> bool:
+    known = lexicon.readings(word.word)
+    form = lexicon.verb_form(word.word)
+    if (
+        ("VERB" not in known and not usage.times_as(word.stem, "V"))
+        or form in "EZ"
+        or word.letter not in CONTENT
+    ):
+        return False
+    if letters(rest[:1]) in ("P", "D", "T"):
+        return True
+    if re.search("^C|n|E$|E[IR]|G$", letters(rest)) or word.word in ("pending", "missing"):
+        return False
+    if form == "G":
+        return "NOUN" not in known and (word.stem in REQUEST_VERBS or _governs(word, rest, usage) > 0)
+    if known.keys() == {"VERB"} or _governs(word, rest, usage):
+        # "Accept reservations" is what a restaurant does, not what the customer would like to.
+        return 2 * usage.requests(word.stem) >= usage.count(word.stem) or word.word in REQUEST_VERBS
+    is_mostly_a_noun = usage.times_as(word.stem, "N") > 2 * usage.times_as(word.stem, "VGE")
+    return word.word in REQUEST_VERBS and not is_mostly_a_noun and not rest[-1].word.endswith("ing")
+
+
+def _governs(verb: Token, others: Sequence[Token], usage: IntentUsage) -> int:
+    """How much more often the examples have "dispute a charge" than "transfer fee"."""
+    stems = {token.stem for token in others if token.letter in CONTENT + "U"}
+    votes = 0
+    for clause in usage.clauses:
+        for at in (at for at, token in enumerate(clause) if token.stem == verb.stem):
+            following = [token.stem in stems and token.letter in "NU" for token in clause[at + 1 : at + 5]]
+            is_adjacent = any(token.stem in stems for token in clause[at + 1 : at + 2])
+            is_two_verbs = is_adjacent and letters(clause[at + 2 : at + 3]) in ("D", "P")
+            if clause[at].letter in "VG" and any(following) and not is_two_verbs:
+                votes += 1
+            elif is_adjacent:
+                votes -= 1
+    return max(votes, 0)
+
+
+def _into_container(action: Clause, usage: IntentUsage) -> Clause:
+    """`calendar_remove` removes something from the calendar, if the bot's examples mostly say "on my calendar"."""
+    verb, *thing = action
+    if verb.word not in _INTO or not re.fullmatch("N+", letters(thing)):
+        return action
+    places = [
+        bool(re.search("[ITU][DP]?[JN]*$", letters(clause[:at])))
+        for clause in usage.bot.clauses
+        for at, token in enumerate(clause)
+        if token.stem == thing[-1].stem and letters(clause[at + 1 : at + 2]) != "N"
+    ]
+    if sum(places) < max(0.4 * len(places), 3):
+        return action
+    word, preposition = _INTO[verb.word]
+    return (Token(word, "V"), Token("something", "o"), Token(preposition, "I"), *thing)
+
+
+def _as_problem(tokens: Clause, subject_end: int) -> Clause:
+    state = [replace(token, letter="J") if token.word == "about" else token for token in tokens[subject_end:]]
+    if letters(state[:2]) == "nN" and "VERB" in lexicon.readings(state[1].word):
+        state[1] = replace(state[1], letter=lexicon.verb_form(state[1].word))
+    return (*tokens[:subject_end], Token("is", "B"), *state)
+
+
+def _question_readings(tokens: Clause, usage: IntentUsage) -> Iterator[Clause]:
+    asked, *rest = tokens
+    if asked.word == "how" and letters(rest) == "J":
+        yield (*tokens, Token("is", "B"), Token("something", "o"))
+    elif (
+        asked.letter == "W"
+        and rest
+        and "T" not in letters(rest)
+        and (action := _as_action(tuple(rest), usage))
+    ):
+        need = (Token("i", "i"), Token("need", "V")) if asked.word == "why" else ()
+        yield (asked, *need, Token("to", "T"), *action)
+    else:
+        is_verb = (
+            before.letter in "iyT" and "VERB" in lexicon.readings(token.word) and token.letter in "NJ"
+            for before, token in zip(tokens, rest, strict=False)
+        )
+        yield (
+            asked,
+            *(
+                replace(token, letter="V") if verb else token
+                for token, verb in zip(rest, is_verb, strict=True)
+            ),
+        )

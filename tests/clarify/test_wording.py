@@ -1,0 +1,77 @@
+import pytest
+
+from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.language import check_language
+from rasa_topid.clarify.wording import Phrases, Wording
+from rasa_topid.errors import TopidError
+from tests.clarify.phrasing_bot import EXAMPLES
+
+
+def read(**values):
+    return Wording.read(values, owner="ClarificationPolicy")
+
+
+@pytest.mark.parametrize(
+    ("values", "complaint"),
+    [
+        ({"phrases": {"exti": "x"}}, "Did you mean 'exit'"),
+        ({"phrases": {"too_long": "Under {max}"}}, r"uses \{max\}, but takes \{limit\}"),
+        ({"phrases": {"closed": "Closed {"}}, "lone brace"),
+        ({"phrases": {"closed": "{0.x}"}}, "takes no fields"),
+        ({"phrases": {"ask_action": "Which one?"}}, r"needs \{options\}"),
+        ({"phrases": {"exit": "x" * 76}}, "the limit is 75"),
+        ({"labels": {"a": " "}}, "the label of 'a' is empty"),
+        ({"labels": {"a": "Pay", "b": "pay"}}, "same label"),
+        ({"questions": [{"intents": list("abcde"), "text": "?"}]}, "1 to 4 different intents"),
+        ({"questions": [{"intents": list(pair), "text": "?"} for pair in ("ab", "ba")]}, "two questions"),
+    ],
+)
+def test_a_slip_in_the_wording_is_named(values, complaint):
+    with pytest.raises(TopidError, match=complaint):
+        read(**values)
+
+
+def test_an_unknown_intent_gets_a_suggestion():
+    with pytest.raises(TopidError, match="Did you mean 'pay_bill'"):
+        read(labels={"pay_bil": "Pay"}).check(["pay_bill", "greet"])
+
+
+def test_sections_left_empty_and_lone_words_are_read_as_meant():
+    wording = read(labels=None, phrases=None, reply_words={"both": "beide", "first": [1, "erste"]})
+    assert wording.phrases == Phrases()
+    assert (wording.reply_words.both, wording.reply_words.first) == (("beide",), ("1", "erste"))
+
+
+def test_a_comma_keeps_an_option_with_its_own_or_in_one_piece():
+    assert Phrases().one_of(["a lost or stolen card", "a refund"]) == "a lost or stolen card, or a refund"
+
+
+FOREIGN = [
+    "ich möchte ein Konto eröffnen|wie hoch ist mein Kontostand|bitte meine Karte sperren|hallo",
+    "quiero abrir una cuenta|cuál es mi saldo|no funciona la tarjeta|necesito hablar con un agente",
+    "je veux ouvrir un compte|quel est le solde de mon compte|ma carte ne marche pas",
+    "我想开一个账户|我的余额是多少",
+]
+
+
+@pytest.mark.parametrize("texts", FOREIGN)
+def test_another_language_needs_its_own_encoder_and_phrases(texts):
+    examples = [Example(text, "a") for text in texts.split("|")]
+    translated = read(phrases={name: f"·{phrase}" for name, phrase in Phrases()})
+    with pytest.raises(TopidError, match=r"not in English.*multilingual"):
+        check_language(examples, custom_encoder=False, wording=translated)
+    with pytest.raises(TopidError, match=r"translate these.*ask_label"):
+        check_language(examples, custom_encoder=True, wording=Wording())
+    check_language(examples, custom_encoder=True, wording=translated)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [example.text for example in EXAMPLES],
+        ["hi", "yo", "thx", "bye"],
+        ["restart the nginx pod", "kubectl rollout for api", "my vpn wont connect", "reset okta mfa pls"],
+    ],
+)
+def test_english_passes_even_when_brief_or_full_of_jargon(texts):
+    check_language([Example(text, "a") for text in texts], custom_encoder=False, wording=Wording())
