@@ -1,29 +1,55 @@
 """Whether to act, ask, confirm or fall back."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, root_validator
 
 from rasa_topid import storage
-from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify import negation, small_talk
+from rasa_topid.clarify.cut_offs import Outcomes, Rates, fit_lost_cut_off, fit_risk_cut_off
+from rasa_topid.clarify.examples import Example, base_intent
 from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.encoder import Encoder, Encoding
-from rasa_topid.options import Options
+from rasa_topid.clarify.scorer import Belief
+from rasa_topid.encoder import Encoder, Encoding, tidy
+from rasa_topid.errors import TopidError
+from rasa_topid.options import Options, suggestion
+
+__all__ = ["AmbiguityJudge", "AmbiguityOptions", "Candidate", "Rates", "Verdict"]
 
 _FILE = "ambiguity.npz"
-_SMALL_TALK = {"affirm", "deny", "inform", "greet", "goodbye", "thanks", "thankyou", "out_of_scope"}
+_VERSION = 1
+_MAX_OPTIONS = 4
+_LEAST_OPTION = 0.02
+_LEAST_AGAINST_SMALL_TALK = 0.25
+# Another classifier has not been tried on held-out examples, so it only tips a close call.
+_OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.02
 
 
 class AmbiguityOptions(Options):
-    """The options of `AmbiguityDetector`."""
+    """The options of `AmbiguityDetector`. A rate is a share of the clear messages that the bot knows."""
 
-    max_ask_rate: float = Field(0.2, ge=0, le=1)
+    max_ask_rate: float | None = Field(None, ge=0, le=1)
+    max_error_rate: float | None = Field(None, ge=0, le=1)
+    max_lost_rate: float | None = Field(None, ge=0, le=1)
+    t1: float | None = Field(None, ge=0, le=1)
+    t2: float | None = Field(None, ge=0, le=1)
     never_offer: tuple[str, ...] = ()
     always_confirm: tuple[str, ...] = ()
+
+    @root_validator(skip_on_failure=True)
+    def _agree(cls, values: dict[str, Any]) -> dict[str, Any]:  # noqa: N805
+        given = {name for name, value in values.items() if value is not None}
+        if given & {"t1", "t2"} and given & {"max_ask_rate", "max_error_rate"}:
+            raise ValueError("t1 and t2 take the place of max_ask_rate and max_error_rate, so set one pair")
+        for intent in sorted(set(values["never_offer"]) & set(values["always_confirm"])):
+            raise ValueError(f"'{intent}' is in both never_offer and always_confirm, so take it out of one")
+        return values
 
 
 @dataclass(frozen=True)
@@ -41,81 +67,172 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Rates:
-    """Shares of clear messages: interrupted, run in the wrong flow unasked, and reaching their intent."""
+class Findings:
+    """What the judge learns from a bot's examples."""
 
-    asked: float
-    wrong: float
-    reached: float
+    small_talk: list[str]
+    refusable: dict[str, list[str] | None]
+    taught: dict[str, list[int]]
+    """For each example's wording, the intents that it stands under."""
+    lost_cut_off: float = 1.0
+    risk_cut_off: float = 1.0
 
 
 class AmbiguityJudge:
-    def __init__(self, model: IntentModel, options: AmbiguityOptions, labels: np.ndarray) -> None:
+    def __init__(self, model: IntentModel, options: AmbiguityOptions, findings: Findings) -> None:
         self.model = model
         self.options = options
-        self._labels = labels
-        self._cut_off = min(np.quantile(model.arrays["held_out"].max(axis=1), options.max_ask_rate), 0.8)
+        self._findings = findings
+        self._positions = {intent: position for position, intent in enumerate(model.intents)}
+        self._risky = {intent for intent in model.intents if _is_listed(intent, options.always_confirm)}
+        self._out_of_scope = set(filter(small_talk.is_out_of_scope, model.intents))
+        self._small_talk = set(findings.small_talk) - self._risky
+        hidden = {intent for intent in model.intents if _is_listed(intent, options.never_offer)}
+        self._unoffered = hidden | self._small_talk | self._out_of_scope
 
     @classmethod
     def fit(
         cls, model: IntentModel, examples: Sequence[Example], encoder: Encoder, options: AmbiguityOptions
     ) -> "AmbiguityJudge":
-        return cls(model, options, np.array([model.intents.index(example.intent) for example in examples]))
+        """`examples` are those that `model` was fitted to."""
+        _check_intents(options, model.intents)
+        texts, taught = defaultdict(list), defaultdict(set)
+        for example, label in zip(examples, model.held_out.labels.tolist(), strict=True):
+            texts[example.intent].append(example.text)
+            taught[_wording(example.text)].add(label)
+        findings = Findings(
+            small_talk.find_small_talk(model, examples, encoder),
+            {intent: negation.refusable_words(own) for intent, own in texts.items()},
+            {wording: sorted(labels) for wording, labels in taught.items()},
+        )
+        off_topic = np.array([belief.off_topic for _, belief in cls(model, options, findings)._in_scope])
+        lost = fit_lost_cut_off(
+            off_topic, max_lost_rate=options.max_lost_rate, max_ask_rate=options.max_ask_rate
+        )
+        findings = replace(findings, lost_cut_off=lost)
+        risk = fit_risk_cut_off(
+            cls(model, options, findings)._outcomes,
+            max_error_rate=options.max_error_rate,
+            max_ask_rate=options.max_ask_rate,
+        )
+        return cls(model, options, replace(findings, risk_cut_off=risk))
 
     def assess(self, encoding: Encoding, ranking: Mapping[str, float] | None = None) -> Verdict:
-        chances = self.model.probabilities(encoding)
+        """`ranking` holds the scores of the bot's own classifier, if that is not `model`."""
+        belief = self.model.belief(encoding)
+        if taught := self._findings.taught.get(_wording(encoding.text)):
+            return self._decide(
+                Belief(taught, [1 / len(taught)] * len(taught), 0, 0), is_doubted=len(taught) > 1
+            )
         if ranking:
-            chances = 0.7 * chances + 0.3 * np.array([ranking.get(name, 0) for name in self.model.intents])
-        verdict = self._decide(chances)
-        if (self.model.arrays["vectors"] @ encoding.sentence).max() < 0.45:
-            return Verdict("lost", verdict.candidates[:1])
-        if (
-            ranking
-            and verdict.kind == "sure"
-            and verdict.candidates[0].intent != max(ranking, key=ranking.__getitem__)
-        ):
-            return Verdict("unsure", verdict.candidates)
-        return verdict
+            belief = self._with_second_opinion(encoding, ranking)
+        if not any(character.isalnum() for character in encoding.text):
+            belief = replace(belief, off_topic=np.inf)
+        best = self.model.intents[belief.ranked[0]]
+        if best not in self._small_talk and negation.refuses(encoding.text, self._findings.refusable[best]):
+            verdict = self._decide(belief, is_doubted=True)
+            return replace(verdict, kind="lost") if verdict.kind == "sure" else verdict
+        return self._decide(belief, is_doubted=self._is_doubted(belief))
 
     def held_out(self) -> list[Verdict]:
         """The verdict on each training example, in order, had it been left out of training."""
-        return [self._decide(chances) for chances in self.model.arrays["held_out"]]
+        beliefs = self.model.held_out.beliefs()
+        return [self._decide(belief, is_doubted=self._is_doubted(belief)) for belief in beliefs]
 
     def curve(self) -> list[Rates]:
         """Held-out rates, from never asking to always asking."""
-        return [self._rates(cut_off) for cut_off in np.linspace(0, 1, 21)]
+        cut_offs = np.quantile([*self._outcomes.risks, 0, 1], np.linspace(1, 0, 41))
+        return [self._outcomes.rates(self._outcomes.risks > cut_off) for cut_off in cut_offs]
 
     def expected(self) -> Rates:
         """Held-out rates at the current setting."""
-        return self._rates(self._cut_off)
+        return self._outcomes.rates(np.array([self._is_doubted(b) for _, b in self._in_scope], bool))
 
     def can_offer(self, intent: str) -> bool:
-        return intent not in _SMALL_TALK and intent not in self.options.never_offer
+        return intent not in self._unoffered
 
     def is_out_of_scope(self, intent: str) -> bool:
-        return intent.partition("/")[0] == "out_of_scope"
+        return intent in self._out_of_scope
 
     def save(self, folder: Path) -> None:
-        storage.save(folder / _FILE, version=1, data=self.options.dict(), arrays={"labels": self._labels})
+        data = {"options": self.options.dict(), "findings": asdict(self._findings)}
+        storage.save(folder / _FILE, version=_VERSION, data=data)
 
     @classmethod
     def load(cls, folder: Path, model: IntentModel) -> "AmbiguityJudge":
-        data, arrays = storage.load(folder / _FILE, version=1)
-        return cls(model, AmbiguityOptions(**data), arrays["labels"])
+        data, _ = storage.load(folder / _FILE, version=_VERSION)
+        return cls(model, AmbiguityOptions(**data["options"]), Findings(**data["findings"]))
 
-    def _decide(self, chances: np.ndarray) -> Verdict:
-        best, *others = (
-            Candidate(self.model.intents[i], float(chances[i])) for i in np.argsort(-chances)[:4]
-        )
-        if best.intent in self.options.always_confirm and best.confidence >= self._cut_off:
-            return Verdict("unsure", (best,))
-        if best.confidence >= self._cut_off or not self.can_offer(best.intent):
-            return Verdict("sure", (best,))
-        rivals = [c for c in others if c.confidence > 0.1 * best.confidence and self.can_offer(c.intent)]
-        return Verdict("torn" if rivals else "unsure", (best, *rivals))
+    def _with_second_opinion(self, encoding: Encoding, ranking: Mapping[str, float]) -> Belief:
+        theirs = np.zeros(len(self._positions))
+        for intent in ranking.keys() & self._positions.keys():
+            theirs[self._positions[intent]] = max(ranking[intent], 0)
+        chances = self.model.probabilities(encoding) * (theirs + _OTHER_FLOOR) ** _OTHER_WEIGHT
+        belief = self.model.belief(encoding)
+        return Belief.of(chances / chances.sum(), belief.vague, belief.off_topic)
 
-    def _rates(self, cut_off: float) -> Rates:
-        chances = self.model.arrays["held_out"]
-        rank = (chances > chances[np.arange(len(chances)), self._labels][:, None]).sum(axis=1)
-        asked = chances.max(axis=1) < cut_off
-        return Rates(asked.mean(), (~asked & (rank > 0)).mean(), (rank < np.where(asked, 4, 1)).mean())
+    def _is_doubted(self, belief: Belief) -> bool:
+        t1, t2 = self.options.t1, self.options.t2
+        if t1 is None and t2 is None:
+            return belief.risk > self._findings.risk_cut_off
+        best, second, *_ = *belief.chances, 0
+        return best < (t1 or 0) or best - second < (t2 or 0)
+
+    def _decide(self, belief: Belief, *, is_doubted: bool) -> Verdict:
+        intents = self.model.intents
+        ranked = [Candidate(intents[i], p) for i, p in zip(belief.ranked, belief.chances, strict=True)]
+        best = ranked[0]
+        offered = [c for c in ranked if self.can_offer(c.intent) and c.confidence >= _LEAST_OPTION]
+        if best.intent in self._out_of_scope:
+            # A bot that has an intent for this has a reply for it too.
+            is_answered = not is_doubted and base_intent(best.intent) != "nlu_fallback"
+            return Verdict("sure" if is_answered else "lost", (best,))
+        if belief.off_topic > self._findings.lost_cut_off:
+            return Verdict("lost", (best,))
+        if not self.can_offer(best.intent):
+            is_doubted = is_doubted and bool(offered) and offered[0].confidence >= _LEAST_AGAINST_SMALL_TALK
+        if not is_doubted:
+            return Verdict("unsure" if best.intent in self._risky else "sure", (best,))
+        return Verdict("torn" if len(offered) > 1 else "unsure", tuple(offered[:_MAX_OPTIONS] or [best]))
+
+    @cached_property
+    def _in_scope(self) -> list[tuple[str, Belief]]:
+        """The held-out examples that the bot should serve, each with its true intent."""
+        truths = [self.model.intents[label] for label in self.model.held_out.labels]
+        pairs = zip(truths, self.model.held_out.beliefs(), strict=True)
+        return [(truth, belief) for truth, belief in pairs if truth not in self._out_of_scope]
+
+    @cached_property
+    def _outcomes(self) -> Outcomes:
+        def outcomes(*, is_doubted: bool) -> np.ndarray:
+            rows = [_outcome(self._decide(b, is_doubted=is_doubted), truth) for truth, b in self._in_scope]
+            return np.array(rows, bool).reshape(-1, 3)
+
+        risks = np.array([belief.risk for _, belief in self._in_scope])
+        return Outcomes(risks, outcomes(is_doubted=False), outcomes(is_doubted=True))
+
+
+def _outcome(verdict: Verdict, truth: str) -> tuple[bool, bool, bool]:
+    is_reached = verdict.kind != "lost" and any(c.intent == truth for c in verdict.candidates)
+    return verdict.kind != "sure", verdict.kind == "sure" and not is_reached, is_reached
+
+
+def _wording(text: str) -> str:
+    """The text without its case, spacing and closing punctuation."""
+    plain = " ".join(tidy(text).casefold().split())
+    return plain.rstrip(".?! ") or plain
+
+
+def _is_listed(intent: str, names: Sequence[str]) -> bool:
+    return intent in names or base_intent(intent) in names
+
+
+def _check_intents(options: AmbiguityOptions, intents: Sequence[str]) -> None:
+    known = sorted({*intents, *map(base_intent, intents)})
+    for option in ("never_offer", "always_confirm"):
+        for name in getattr(options, option):
+            if name not in known:
+                raise TopidError(
+                    f"Option '{option}' names '{name}', which is no intent with examples. "
+                    f"{suggestion(name, known)}"
+                )

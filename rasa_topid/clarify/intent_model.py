@@ -1,55 +1,160 @@
 """Calibrated intent probabilities from a few examples an intent."""
 
-from collections.abc import Sequence
+import re
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from rasa_topid import storage
+from rasa_topid.clarify.evidence import ExampleIndex
 from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.features import Features, Featurizer, Lexicon, off_topic_texts
+from rasa_topid.clarify.ridge import KernelRidge
+from rasa_topid.clarify.scorer import Belief, Scorer
 from rasa_topid.encoder import Encoder, Encoding
 from rasa_topid.errors import TopidError
 
 _FILE = "intent_model.npz"
+_VERSION = 1
+# A small bot misses every example that is held out. A large one does not, and is slow to fit again.
+_FOLDS, _FOLDS_IF_LARGE, _LARGE = 10, 3, 3000
 
 
-def softmax(scores: np.ndarray) -> np.ndarray:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)
+@dataclass(frozen=True)
+class HeldOut:
+    """For each training example, in order, what a model that was fitted without it believed."""
+
+    labels: np.ndarray
+    ranked: np.ndarray
+    chances: np.ndarray
+    doubts: np.ndarray
+
+    @classmethod
+    def of(cls, labels: np.ndarray, beliefs: Sequence[Belief]) -> "HeldOut":
+        return cls(
+            labels,
+            np.array([belief.ranked for belief in beliefs]),
+            np.array([belief.chances for belief in beliefs]),
+            np.array([(belief.vague, belief.off_topic) for belief in beliefs]),
+        )
+
+    def beliefs(self) -> list[Belief]:
+        rows = zip(self.ranked.tolist(), self.chances.tolist(), self.doubts.tolist(), strict=True)
+        return [Belief(ranked, chances, *doubts) for ranked, chances, doubts in rows]
 
 
 class IntentModel:
-    """Ridge regression on sentence vectors, calibrated on its leave-one-out predictions."""
+    """Kernel ridge regression shortlists intents, and a scorer that all bots share weighs them."""
 
-    def __init__(self, intents: Sequence[str], arrays: dict[str, np.ndarray]) -> None:
+    def __init__(
+        self,
+        intents: Sequence[str],
+        featurizer: Featurizer,
+        index: ExampleIndex,
+        scorer: Scorer,
+        held_out: HeldOut,
+    ) -> None:
         self.intents = tuple(intents)
-        self.arrays = arrays
-        self._recent = lru_cache(maxsize=8)(lambda encoding: softmax(encoding.sentence @ arrays["weights"]))
+        self.held_out = held_out
+        self._featurizer, self._index, self._scorer = featurizer, index, scorer
+        self._recent = lru_cache(maxsize=8)(
+            lambda encoding: scorer.score(index.measure(featurizer.read(encoding)))
+        )
 
     @classmethod
     def fit(cls, examples: Sequence[Example], encoder: Encoder) -> "IntentModel":
+        """The same examples give the same model, in whatever order they come."""
         if not examples:
             raise TopidError("There are no NLU examples to learn from. Add some to data/nlu.yml.")
         intents, labels = np.unique([example.intent for example in examples], return_inverse=True)
-        vectors = encoder.sentences(example.text for example in examples)
-        targets = np.eye(len(intents), dtype=np.float32)[labels]
-        solved = np.linalg.solve(vectors.T @ vectors + 0.5 * np.eye(vectors.shape[1]), vectors.T)
-        leverage = (vectors * solved.T).sum(axis=1, keepdims=True)
-        weights = solved @ targets
-        held_out = (vectors @ weights - leverage * targets) / (1 - leverage)
-        scale = max(range(4, 25, 2), key=lambda scale: np.log(softmax(scale * held_out)[targets > 0]).sum())
-        arrays = {"weights": scale * weights, "vectors": vectors, "held_out": softmax(scale * held_out)}
-        return cls(intents.tolist(), arrays)
+        featurizer, off_topic = fit_featurizer(encoder, Lexicon.shipped())
+        scorer = Scorer.shipped()
+        names = list(map(featurizer.read, encoder.encode_all(map(name_as_text, intents))))
+        features = list(map(featurizer.read, encoder.encode_all(example.text for example in examples)))
+
+        def fit_index(rows: Iterable[int]) -> ExampleIndex:
+            groups: list[list[Features]] = [[name] for name in names]
+            for row in rows:
+                groups[labels[row]].append(features[row])
+            return ExampleIndex.fit(groups, off_topic)
+
+        order = _shuffled_within_intents(examples)
+        folds = min(_FOLDS_IF_LARGE if len(order) > _LARGE else _FOLDS, len(order))
+        beliefs = {}
+        for fold in range(folds):
+            index = fit_index(np.delete(order, slice(fold, None, folds)))
+            for row in order[fold::folds]:
+                beliefs[row] = scorer.score(index.measure(features[row]))[1]
+        held_out = HeldOut.of(labels, [beliefs[row] for row in range(len(order))])
+        return cls(intents.tolist(), featurizer, fit_index(order), scorer, held_out)
 
     def probabilities(self, encoding: Encoding) -> np.ndarray:
-        """Each intent's probability, in the order of `intents`."""
-        return self._recent(encoding)
+        """Each intent's probability, in the order of `intents`, if the message is one of them."""
+        return self._recent(encoding)[0]
+
+    def belief(self, encoding: Encoding) -> Belief:
+        return self._recent(encoding)[1]
+
+    def closeness(self, encoding: Encoding) -> float:
+        """The sentence cosine to the nearest example. A large bot keeps a spread of 2,500 to compare with."""
+        return float((self._index.sentences @ encoding.sentence).max())
+
+    def likeness(self, sentences: np.ndarray) -> np.ndarray:
+        """For each intent, its examples' mean cosine to the nearest of these sentence vectors."""
+        nearest = (self._index.sentences @ sentences.T).max(axis=1)
+        members = self._index.members[:, 1:]
+        return np.mean(nearest[members], axis=1, where=members >= 0)
 
     def save(self, folder: Path) -> None:
-        storage.save(folder / _FILE, version=1, data={"intents": self.intents}, arrays=self.arrays)
+        featurizer, index = self._featurizer, self._index
+        parts = (featurizer, featurizer.lexicon, index, index.ridge, self._scorer, self.held_out)
+        arrays = {
+            f"{type(part).__name__}.{name}": value
+            for part in parts
+            for name, value in vars(part).items()
+            if isinstance(value, np.ndarray)
+        }
+        storage.save(folder / _FILE, version=_VERSION, data={"intents": self.intents}, arrays=arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "IntentModel":
-        data, arrays = storage.load(folder / _FILE, version=1)
-        return cls(data["intents"], arrays)
+        data, arrays = storage.load(folder / _FILE, version=_VERSION)
+
+        def fields(part: type) -> dict[str, np.ndarray]:
+            prefix = f"{part.__name__}."
+            return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+        return cls(
+            data["intents"],
+            Featurizer(Lexicon(**fields(Lexicon)), **fields(Featurizer)),
+            ExampleIndex(KernelRidge(**fields(KernelRidge)), **fields(ExampleIndex)),
+            Scorer(**fields(Scorer)),
+            HeldOut(**fields(HeldOut)),
+        )
+
+
+def name_as_text(intent: str) -> str:
+    """`faq/openingHours` as "faq opening hours"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", intent))).lower()
+
+
+@lru_cache(maxsize=1)
+def _off_topic_encodings(encoder: Encoder) -> list[Encoding]:
+    return list(encoder.encode_all(off_topic_texts()))
+
+
+def fit_featurizer(encoder: Encoder, lexicon: Lexicon) -> tuple[Featurizer, np.ndarray]:
+    """The featurizer for an encoder, and its vectors of the off-topic texts."""
+    encodings = _off_topic_encodings(encoder)
+    featurizer = Featurizer.fit(encodings, encoder, lexicon)
+    return featurizer, np.array([featurizer.read(encoding).vector for encoding in encodings])
+
+
+def _shuffled_within_intents(examples: Sequence[Example]) -> np.ndarray:
+    """Positions, intent by intent, so that taking every nth spreads each intent over the folds."""
+    keys = [(e.intent, zlib.crc32(e.text.encode(errors="replace")), e.text) for e in examples]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))

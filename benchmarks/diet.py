@@ -1,0 +1,115 @@
+"""Rasa's default DIET pipeline as a baseline. Models and parses are cached, as DIET is slow to train.
+
+python -m benchmarks.diet DATA CACHE
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import resource
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ruamel.yaml import YAML
+
+from benchmarks.datasets import BOTS, read_ambiguous, read_examples
+from rasa_topid.clarify.examples import Example
+from rasa_topid.storage import replacing
+
+TRAINING_SPLITS = dict.fromkeys(BOTS, "train_10") | {"hint3-curekart": "train", "hint3-sofmattress": "train"}
+
+
+@dataclass(frozen=True)
+class Parse:
+    ranking: dict[str, float]
+    """DIET's top ten, best first."""
+    fell_back: bool
+
+
+def write_nlu(examples: Iterable[Example], path: Path) -> None:
+    """Write examples in Rasa's JSON format, in which brackets in a text are not markup."""
+    rows = [{"text": example.text, "intent": example.intent} for example in examples]
+    path.write_text(json.dumps({"rasa_nlu_data": {"common_examples": rows}}))
+
+
+def archive(data: Path, bot: str, cache: Path) -> Path:
+    """The bot's DIET model, trained unless it is in the cache."""
+    target = cache.resolve() / f"diet-{bot}.tar.gz"
+    if target.exists():
+        return target
+    config = YAML().load((files("rasa") / "engine/recipes/config_files/default_config.yml").read_text())
+    next(part for part in config["pipeline"] if part["name"] == "DIETClassifier")["random_seed"] = 0
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        YAML().dump(config, folder / "config.yml")
+        write_nlu(read_examples(data, bot, TRAINING_SPLITS[bot]), folder / "nlu.json")
+        command = [
+            "train",
+            "nlu",
+            "--nlu",
+            "nlu.json",
+            "--out",
+            target.parent,
+            "--fixed-model-name",
+            target.name,
+        ]
+        before = _children_cpu()
+        subprocess.run([sys.executable, "-m", "rasa", *command], cwd=folder, check=True, stdout=sys.stderr)
+    print(f"DIET trained on {bot} in {_children_cpu() - before:.0f} s of CPU time.", flush=True)
+    return target
+
+
+def parses(data: Path, bot: str, cache: Path, texts: Iterable[str]) -> dict[str, Parse]:
+    """What the default pipeline makes of each text."""
+    path = cache / f"diet-{bot}.json"
+    known = json.loads(path.read_text()) if path.exists() else {}
+    if missing := sorted(set(texts) - known.keys()):
+        known |= asyncio.run(_parse(archive(data, bot, cache), missing))
+        with replacing(path) as draft:
+            draft.write_text(json.dumps(known))
+    return {text: Parse(**row) for text, row in known.items()}
+
+
+def held_out_texts(data: Path, bot: str) -> list[str]:
+    splits = [path.stem for path in (data / "intents" / bot).glob("*.csv") if "train" not in path.stem]
+    texts = [example.text for split in splits for example in read_examples(data, bot, split)]
+    return texts + ([text for text, _ in read_ambiguous(data, bot)] if bot in BOTS else [])
+
+
+async def _parse(model: Path, texts: list[str]) -> dict[str, dict]:
+    from rasa.core.agent import Agent
+
+    agent = Agent.load(model)
+    rows = {}
+    for text in texts:
+        parsed = await agent.parse_message(text)
+        ranking = {entry["name"]: entry["confidence"] for entry in parsed.get("intent_ranking", [])}
+        fell_back = ranking.pop("nlu_fallback", None) is not None
+        rows[text] = {"ranking": ranking, "fell_back": fell_back}
+    return rows
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("cache", type=Path)
+    args = parser.parse_args()
+    os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+    args.cache.mkdir(parents=True, exist_ok=True)
+    for bot in TRAINING_SPLITS:
+        parses(args.data, bot, args.cache, held_out_texts(args.data, bot))
+
+
+if __name__ == "__main__":
+    main()

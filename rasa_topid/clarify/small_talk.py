@@ -1,0 +1,52 @@
+"""Finds the intents that make no sense as an option in a question: greetings, yes and no, bare details."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.features import DATA
+from rasa_topid.clarify.intent_model import IntentModel, name_as_text
+from rasa_topid.encoder import Encoder
+
+_OUT_OF_SCOPE = re.compile(r"out ?of ?(scope|domain)( .*)?|oos|off ?topic|(nlu )?fallback")
+_SMALL_TALK = re.compile(
+    r"(chit ?chat|small ?talk|mood)( .*)?|inform( .*)?|enter data"
+    r"|((general|say|user) )?(affirm(ative)?|deny|negate|yes|no|maybe|stop|greet(ings?)?|hello|hi"
+    r"|(good ?)?bye|thanks?( ?you)?|praise|dontcare)"
+)
+_ALIKE = 0.62
+
+
+def is_out_of_scope(intent: str) -> bool:
+    return bool(_OUT_OF_SCOPE.fullmatch(_base_words(intent)))
+
+
+def find_small_talk(model: IntentModel, examples: Sequence[Example], encoder: Encoder) -> list[str]:
+    """The intents that are named like small talk, or most of whose examples are small talk or bare values."""
+    phrases = (DATA / "small_talk.txt").read_text(encoding="utf-8").splitlines()
+    likeness = model.likeness(encoder.sentences(phrases))
+    bare = defaultdict(list)
+    for example in examples:
+        bare[example.intent].append(_is_bare_value(example))
+    return [
+        intent
+        for intent, alike in zip(model.intents, likeness, strict=True)
+        if _SMALL_TALK.fullmatch(_base_words(intent))
+        or alike > _ALIKE
+        or sum(bare[intent]) > len(bare[intent]) / 2
+    ]
+
+
+def _base_words(intent: str) -> str:
+    return name_as_text(intent.partition("/")[0])
+
+
+def _is_bare_value(example: Example) -> bool:
+    """Whether the example holds no word outside its entities, other than "it's", "to my" and the like."""
+    words = re.finditer(r"[^\W\d]{3,}", example.text.lower())
+    return bool(example.entities or re.search(r"\d", example.text)) and all(
+        word[0] in ("the", "for", "from", "name", "its", "please")
+        or any(entity.start <= word.start() < entity.end for entity in example.entities)
+        for word in words
+    )
