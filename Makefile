@@ -24,10 +24,9 @@ check: setup ## Lint, format, types and the layers of imports
 
 setup: $(INSTALLED) ## Only set up
 
-# Rasa pins an older NumPy for a platform that does not exist, which a lock for all platforms would obey.
 lock: | $(OWN_UV) ## Bring requirements.lock in line with pyproject.toml
-	echo numpy==1.23.5 | $(UV) pip compile --quiet pyproject.toml --extra dev --overrides /dev/stdin \
-		--universal --python-version 3.10 --no-header --no-annotate --output-file requirements.lock
+	$(UV) pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.10 \
+		--no-header --no-annotate --output-file requirements.lock
 
 # Without compiled bytecode, Rasa's first import takes twice as long.
 $(INSTALLED): pyproject.toml requirements.lock | $(BIN)/python
