@@ -1,0 +1,1 @@
+"""Thin additions to Rasa's connectors and lock store, where their settings are not enough."""
