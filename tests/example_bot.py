@@ -1,11 +1,17 @@
 """The example bot, trained once for the whole test session. Every test can use these fixtures."""
 
+import logging
+
 import pytest
+import structlog
 
 from rasa_topid.running.action_server import action_server
 from rasa_topid.running.agent import load_agent
 from rasa_topid.running.example import write_example
 from rasa_topid.running.training import ensure_model
+
+# Unless told otherwise, as the `rasa` command does, Rasa prints every event of every turn.
+structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
 
 
 @pytest.fixture(scope="session")

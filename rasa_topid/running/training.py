@@ -2,12 +2,15 @@
 
 import hashlib
 import io
+import os
+import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import rasa_topid
 from rasa_topid.errors import TopidError
@@ -15,6 +18,7 @@ from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside, progress
 
+_SLOW_COMPONENTS = {"DIETClassifier", "ResponseSelector", "TEDPolicy", "UnexpecTEDIntentPolicy"}
 # Warnings of Rasa's that are untrue of a bot with the given component.
 _FALSE_ALARMS = {
     "rasa_topid.nlu.SemanticClassifier": "You have defined training data with examples for training",
@@ -49,18 +53,27 @@ def _train(project: Project, archive: Path) -> None:
     with (
         TemporaryDirectory(dir=archive.parent, prefix=".draft-") as draft,
         inside(project.folder),
-        # All that Rasa prints here is the draft's path, and what the error below says.
-        redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(),
+        _useful_output(project),
     ):
-        for component in _FALSE_ALARMS.keys() & _strings(read_yaml(project.config)):
-            warnings.filterwarnings("ignore", _FALSE_ALARMS[component])
-        if project.domain.is_file():  # Rasa says this of every retrieval intent.
-            warnings.filterwarnings("ignore", "The following duplicated intents")
         result = train(str(project.domain), str(project.config), data, output=draft)
         if not result.model:
             raise TopidError(f"There is no training data in {project.data[0]}. Name its place with --data.")
         Path(result.model).replace(archive)
+
+
+@contextmanager
+def _useful_output(project: Project) -> Iterator[None]:
+    """Progress bars where training is long, and only those of Rasa's warnings that are true."""
+    components = set(_strings(read_yaml(project.config)))
+    # Rasa draws its bars only at this level. Its loggers have read the level already, and stay quiet.
+    bars = {"LOG_LEVEL": "INFO"} if components & _SLOW_COMPONENTS and sys.stderr.isatty() else {}
+    # All that Rasa prints is the draft's path, and what our own errors say.
+    with patch.dict(os.environ, bars), redirect_stdout(io.StringIO()), warnings.catch_warnings():
+        for component in components & _FALSE_ALARMS.keys():
+            warnings.filterwarnings("ignore", _FALSE_ALARMS[component])
+        if project.domain.is_file():  # Rasa says this of every retrieval intent.
+            warnings.filterwarnings("ignore", "The following duplicated intents")
+        yield
 
 
 def _fingerprint(project: Project) -> str:

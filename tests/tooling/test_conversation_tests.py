@@ -146,6 +146,7 @@ VALUES = st.sampled_from(
 )
 
 
+@pytest.mark.filterwarnings("ignore::ruamel.yaml.error.ReusedAnchorWarning")
 @given(st.lists(st.builds("{}: {}".format, KEYS, VALUES) | VALUES, max_size=4))
 def test_any_steps_are_read_or_refused(tmp_path_factory, steps):
     with suppress(TopidError):

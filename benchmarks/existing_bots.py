@@ -1,0 +1,183 @@
+"""Public Rasa bots with DIET and TED, before and after `rasa-topid add`.
+
+    python -m benchmarks.existing_bots DATA WORK [BOT ...]
+
+DATA/bots has a folder for each bot. WORK keeps the copies and Rasa's cache, so a second run is quick.
+"""
+
+import argparse
+import asyncio
+import shutil
+import sys
+import time
+from collections import Counter
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from rasa_topid import protocol
+from rasa_topid.running.files import read_yaml, write_together, yaml_files
+from rasa_topid.running.project import Project
+from rasa_topid.running.rasa_process import inside, prepare_command
+from rasa_topid.wiring.plan import plan
+
+# They need a server or a language model from elsewhere.
+LEFT_OUT = ("DucklingEntityExtractor", "SpacyNLP", "SpacyEntityExtractor")
+MOST_EPOCHS = {"pipeline": 100, "policies": 30}
+AUGMENTATION = 5
+HELD_OUT = Path("held_out.yml")
+STAGES = {"before": None, "observe only": {"observe_only": True}, "after": {}}
+
+
+@dataclass(frozen=True)
+class Scores:
+    valid: bool
+    training_seconds: float
+    stories: dict[str, bool]
+    """Whether each test story passed."""
+    nlu: list[dict[str, Any]]
+    """The predictions of `rasa test nlu` for the held-out examples."""
+    parses: dict[str, dict[str, Any]]
+    """The parse data of those examples, and of the test stories' messages."""
+
+
+def copy_bot(source: Path, bot: Path) -> None:
+    """A copy that can run here, with every fifth example held out unless a test story uses it."""
+    from rasa.shared.importers.importer import TrainingDataImporter
+    from rasa.shared.nlu.training_data.training_data import TrainingData
+
+    for part in ("data", "actions"):
+        shutil.rmtree(bot / part, ignore_errors=True)
+    write_together({bot / file.relative_to(source): file.read_bytes() for file in yaml_files(source)})
+    config = read_yaml(bot / "config.yml") | {"assistant_id": source.name}
+    for key, most in MOST_EPOCHS.items():
+        config[key] = [entry for entry in config[key] if entry["name"] not in LEFT_OUT]
+        for entry in config[key]:
+            if "epochs" in entry:
+                entry.update(epochs=min(entry["epochs"], most), random_seed=1)
+    YAML().dump(config, bot / "config.yml")
+
+    importer = TrainingDataImporter.load_from_dict(training_data_paths=[str(bot / "data")])
+    data, tested = importer.get_nlu_data(), {text.lower() for text in story_messages(bot)}
+    examples = sorted(data.intent_examples, key=lambda example: (example.get("intent"), example.get("text")))
+    held = [example for example in examples[4::5] if example.get("text").lower() not in tested]
+    TrainingData(held).persist_nlu(str(bot / HELD_OUT))
+    for file in list(yaml_files(bot / "data")):
+        if (content := read_yaml(file)).pop("nlu", None):
+            YAML().dump(content, file)
+    data.filter_training_examples(lambda example: example in examples and example not in held).persist_nlu(
+        str(bot / "data/kept.yml")
+    )
+
+
+def story_messages(bot: Path) -> list[str]:
+    from rasa.shared.nlu.training_data.entities_parser import replace_entities
+
+    stories = [story for file in yaml_files(bot / "tests") for story in read_yaml(file)["stories"]]
+    steps = [step for story in stories for step in story["steps"] if "user" in step]
+    return sorted({replace_entities(step["user"].strip()) for step in steps})
+
+
+def is_valid() -> bool:
+    """`rasa data validate`."""
+    from rasa.cli.utils import validate_files
+    from rasa.shared.importers.importer import TrainingDataImporter
+
+    try:
+        validate_files(
+            False, None, TrainingDataImporter.load_from_config("config.yml", "domain.yml", ["data"])
+        )
+    except SystemExit:
+        return False
+    return True
+
+
+async def measure() -> Scores:
+    """Train and test the bot in the current folder."""
+    from rasa.core.agent import Agent
+    from rasa.core.test import test as test_stories
+    from rasa.model_training import train
+    from rasa.nlu.test import run_evaluation
+
+    valid, started = is_valid(), time.process_time()
+    arguments = {"augmentation_factor": AUGMENTATION}
+    model = train(
+        "domain.yml", "config.yml", "data", fixed_model_name="bot", core_additional_arguments=arguments
+    )
+    seconds = time.process_time() - started
+    agent = Agent.load(model.model)
+    with TemporaryDirectory() as out:
+        await test_stories("tests", agent, out_directory=out, e2e=True, successes=True, disable_plotting=True)
+        stories = {
+            story["story"]: passed
+            for name, passed in (("successful", True), ("failed", False))
+            for story in (read_yaml(Path(out, f"{name}_test_stories.yml")) or {}).get("stories", [])
+        }
+    evaluation = await run_evaluation(str(HELD_OUT), agent.processor, disable_plotting=True)
+    nlu = evaluation["intent_evaluation"]["predictions"]
+    texts = [row["text"] for row in nlu] + story_messages(Path())
+    return Scores(valid, seconds, stories, nlu, {text: await agent.parse_message(text) for text in texts})
+
+
+def fate(parse: dict[str, Any], intent: str) -> str:
+    """What becomes of a message whose meaning is `intent`."""
+    name, found = parse["intent"]["name"], protocol.ours(parse)
+    if name != protocol.FALLBACK_INTENT:
+        return "served" if name == intent else "wrong flow"
+    if found.get("observed") or found.get("kind", "lost") == "lost":
+        return "fallback"
+    if "question" not in found:
+        return found["kind"]
+    offered = [option["intent"].partition("/")[0] for option in found["question"]["options"]]
+    return "asked, meaning offered" if intent in offered else "asked, meaning not offered"
+
+
+def report(stage: str, scores: Scores, before: Scores, bot: Path) -> None:
+    right = sum(row["intent"] == row["predicted"] for row in scores.nlu)
+    changed = sum(a["predicted"] != b["predicted"] for a, b in zip(scores.nlu, before.nlu, strict=True))
+    fates = Counter(fate(scores.parses[row["text"]], row["intent"]) for row in scores.nlu)
+    print(
+        f"  {stage}: {'valid' if scores.valid else 'NOT valid'}, trained in {scores.training_seconds:.0f} CPU s"
+    )
+    print(f"    test stories: {sum(scores.stories.values())} of {len(scores.stories)} pass")
+    print(f"    rasa test nlu: {right} of {len(scores.nlu)} right, {changed} predictions changed")
+    print(f"    held-out messages: {dict(fates.most_common())}")
+    for story, passed in scores.stories.items():
+        if passed != before.stories.get(story):
+            print(f"    now {'passes' if passed else 'fails'}: {story}")
+    labels = {row["text"]: row["intent"] for row in scores.nlu}
+    for text in dict.fromkeys([*story_messages(bot), *labels]):
+        was, now = before.parses[text]["intent"]["name"], scores.parses[text]
+        if was != now["intent"]["name"] and labels.get(text, was) == was:
+            asked = protocol.ours(now).get("question", {}).get("text", "")
+            print(
+                f"    {'held out' if text in labels else 'story'}: {text!r} was {was}: {fate(now, was)}. {asked}"
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("bots", nargs="*")
+    args = parser.parse_args()
+    prepare_command()
+    for name in args.bots or sorted(folder.name for folder in (args.data / "bots").iterdir()):
+        print(name)
+        bot, scores = args.work.resolve() / name, {}
+        for stage, options in STAGES.items():
+            copy_bot(args.data / "bots" / name, bot)
+            if options is not None:
+                changes = plan(Project.find(bot), **options)
+                write_together({path: text.encode() for path, text in changes.items()})
+            with inside(bot), redirect_stdout(sys.stderr):
+                scores[stage] = asyncio.run(measure())
+            report(stage, scores[stage], scores["before"], bot)
+
+
+if __name__ == "__main__":
+    main()
