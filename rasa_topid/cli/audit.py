@@ -1,0 +1,61 @@
+"""`rasa-topid audit`: which intents collide, and what the bot would ask."""
+
+import argparse
+from dataclasses import asdict
+from pathlib import Path
+
+from rasa_topid.cli import reports
+from rasa_topid.discovery.audit import Audit, audit, overrides
+from rasa_topid.discovery.export import as_yaml, write_new
+from rasa_topid.discovery.pages import audit_page, write_page
+from rasa_topid.discovery.reader import Reader
+from rasa_topid.discovery.stories import read_stories
+from rasa_topid.errors import TopidError
+from rasa_topid.running.project import Project
+from rasa_topid.running.rasa_process import progress
+
+_PAGE = Path("results/audit.html")
+_HOW_TO_USE = "# Reword what you like, then copy it under ClarificationPolicy in config.yml.\n"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    Project.add_arguments(parser)
+    parser.add_argument("--model", type=Path, metavar="FILE", help="audit this archive, and train nothing")
+    parser.add_argument("--stories", type=Path, metavar="PATH", help="the test stories (default: DIR/tests)")
+    reports.add_outputs(parser, json="the audit as one JSON object", export="the questions", page=_PAGE)
+
+
+def run(args: argparse.Namespace) -> int:
+    page = reports.check_outputs(args, args.bot / _PAGE)
+    if args.stories and not args.stories.exists():
+        raise TopidError(f"There is no {args.stories}. Give a file of test stories, or their folder.")
+    stories = read_stories(args.stories or args.bot / "tests")
+    bot = reports.current_bot(args.model) if args.model else reports.trained_bot(Project.from_arguments(args))
+    reader = reports.reader_of(bot, args)
+    found = audit(bot, stories)
+    if args.json:
+        reports.print_json([asdict(found)])
+    else:
+        _summarize(found, reader)
+    if page:
+        write_page(page, audit_page(found, reader))
+        progress(f"The page is {page}.")
+    if args.export:
+        write_new(args.export, _HOW_TO_USE + as_yaml(overrides(found, bot, reader)))
+        progress(f"The questions are in {args.export}.")
+    return 0
+
+
+def _summarize(found: Audit, reader: Reader) -> None:
+    print(
+        f"{found.examples:,} examples of {found.intents:,} intents. On messages like them, the bot asks "
+        f"about {found.expected.asked:.1%} and runs the wrong flow unasked on {found.expected.wrong:.1%}."
+    )
+    rows = [
+        (" / ".join(pair.examples), pair.size, reader.shown(pair.question.text) if pair.question else "")
+        for pair in found.collisions
+    ]
+    reports.print_table(("Intents that collide", "Examples", "Question"), rows)
+    changed = {(step.file, step.story) for step in found.changed_steps}
+    print(f"Examples that may be mislabelled: {len(found.suspects):,}")
+    print(f"Test stories that clarification changes: {len(changed):,} of {found.stories:,}")

@@ -1,0 +1,71 @@
+"""What `discover` found. Texts are as given; names and requests are masked already."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    texts: list[str]
+    """Every message, repeats too, in the source's order."""
+    wordings: list[str]
+    """The distinct messages, the most typical first."""
+    examples: list[str]
+    """A few that show the group's range, the most typical first."""
+    requests: list[tuple[str, int]]
+    """The finer requests inside, with their counts, largest first."""
+    nearest_intent: str | None
+    refused: int
+    """Messages whose users answered "neither"."""
+
+    @property
+    def size(self) -> int:
+        return len(self.texts)
+
+
+@dataclass(frozen=True)
+class KnownIntent:
+    intent: str
+    size: int
+    requests: list[tuple[str, int]]
+
+
+@dataclass(frozen=True)
+class Conversation:
+    id: str
+    texts: list[str]
+    items: list[str]
+    """What the user set out to do, in order and without repeats."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    messages: int
+    gibberish: int
+    groups: list[Group]
+    """Largest first."""
+    has_bot: bool
+    intent: str | None
+    """The known intent whose messages were grouped, in place of the unmet ones."""
+    known: list[KnownIntent]
+    conversations: list[Conversation]
+
+    @property
+    def grouped(self) -> int:
+        return sum(group.size for group in self.groups)
+
+    @property
+    def title(self) -> str:
+        if self.intent:
+            return f"Inside {self.intent}"
+        return "What users want that the bot cannot do" if self.has_bot else "What users want"
+
+    @property
+    def kept(self) -> str:
+        """What the grouped messages have in common."""
+        if self.intent:
+            return f"taken for {self.intent}"
+        return "not served" if self.has_bot else "in the source"
+
+    def share(self, messages: int) -> float:
+        return messages / max(self.messages, 1)

@@ -1,0 +1,91 @@
+"""Self-contained HTML pages, with no script. Every value is escaped, so users' text stays text."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rasa_topid.clarify.ambiguity import Rates
+from rasa_topid.discovery.audit import Audit
+from rasa_topid.discovery.export import check_new
+from rasa_topid.discovery.findings import Findings
+from rasa_topid.discovery.reader import Reader
+from rasa_topid.running.files import write_together
+
+_SIGNATURE = '<meta name="generator" content="rasa-topid">'
+_LONGEST_LIST = 60
+_CHART_WIDTH, _CHART_HEIGHT = 480, 240
+
+
+@dataclass(frozen=True)
+class _Chart:
+    """The error curve in pixels. Rows and columns are the ticks: (share, position)."""
+
+    line: list[tuple[float, float]]
+    now: tuple[float, float]
+    rows: list[tuple[float, float]]
+    columns: list[tuple[float, float]]
+    width: int = _CHART_WIDTH
+    height: int = _CHART_HEIGHT
+
+
+def discovery_page(found: Findings, reader: Reader, source: str) -> str:
+    return _render("discover.html", reader, found=found, groups=found.groups[:_LONGEST_LIST], source=source)
+
+
+def audit_page(audit: Audit, reader: Reader) -> str:
+    chart = _chart(audit.curve, audit.expected)
+    collisions = audit.collisions[:_LONGEST_LIST]
+    return _render("audit.html", reader, audit=audit, collisions=collisions, chart=chart, limit=_LONGEST_LIST)
+
+
+def check_page(path: Path) -> None:
+    """Refuse a path that holds anything but an earlier page of ours."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if _SIGNATURE.encode() in file.read(200):
+                return
+    check_new(path)
+
+
+def write_page(path: Path, page: str) -> None:
+    check_page(path)
+    write_together({path: page.encode(errors="replace")})
+
+
+def _render(template: str, reader: Reader, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader("rasa_topid.discovery"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": "{:,}".format,
+        "percent": lambda share: f"{100 * share:.1f}".removesuffix(".0") + "%",
+        "shown": reader.shown,
+        "zip": lambda left, right: list(zip(left, right, strict=False)),
+    }
+    return environment.get_template(template).render(
+        signature=_SIGNATURE, pieces=reader.pieces, is_masked=reader.masks, **values
+    )
+
+
+def _chart(curve: Sequence[Rates], now: Rates) -> _Chart:
+    points = sorted([*curve, now], key=lambda rates: (rates.asked, -rates.wrong))
+    # Four rows of whole percentages.
+    top = max(math.ceil(25 * max(rates.wrong for rates in points)), 1) / 25
+
+    def place(asked: float, wrong: float) -> tuple[float, float]:
+        return round(asked * _CHART_WIDTH, 1), round((1 - wrong / top) * _CHART_HEIGHT, 1)
+
+    return _Chart(
+        line=[place(rates.asked, rates.wrong) for rates in points],
+        now=place(now.asked, now.wrong),
+        rows=[(top * step / 4, place(0, top * step / 4)[1]) for step in range(5)],
+        columns=[(step / 5, place(step / 5, 0)[0]) for step in range(6)],
+    )

@@ -1,0 +1,72 @@
+"""The distinct messages of a log, each with what the bot makes of it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rasa_topid.clarify.ambiguity import AmbiguityJudge, Verdict
+from rasa_topid.discovery.log import Message
+from rasa_topid.discovery.reader import Reader
+from rasa_topid.discovery.wordings import is_gibberish, plain
+
+Fate = Literal["gibberish", "served", "doubtful", "unmet"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Distinct:
+    """Messages that differ only in case, punctuation and spacing."""
+
+    text: str
+    positions: list[int]
+    """Where they stand in the log."""
+    sentence: np.ndarray
+    fate: Fate
+    intent: str | None
+    """The intent that serves them, or else the nearest."""
+
+    @property
+    def count(self) -> int:
+        return len(self.positions)
+
+
+def triage(messages: Sequence[Message], reader: Reader, judge: AmbiguityJudge | None) -> list[Distinct]:
+    """In the order of their texts, so that the log's order changes nothing. With no judge, all are unmet."""
+    copies = defaultdict(list)
+    for position, message in enumerate(messages):
+        copies[plain(message.text)].append(position)
+
+    def read(key: str) -> Distinct:
+        own = [messages[position] for position in copies[key]]
+        text = min(message.text.strip() for message in own)
+        encoding = reader.encode(text)
+        fate: tuple[Fate, str | None] = ("unmet", None)
+        if judge:
+            fate = _fate(own, judge.assess(encoding), judge)
+        if fate[0] != "served" and is_gibberish(encoding):
+            fate = ("gibberish", None)
+        return Distinct(text, copies[key], encoding.sentence, *fate)
+
+    return reader.map(read, sorted(copies), "Reading")
+
+
+def _fate(messages: Sequence[Message], verdict: Verdict, judge: AmbiguityJudge) -> tuple[Fate, str]:
+    best = verdict.candidates[0].intent
+    if verdict.kind == "lost" or judge.is_out_of_scope(best):
+        return "unmet", best
+    exchanges = [message.exchange for message in messages if message.exchange]
+    chosen = [intent for exchange in exchanges for intent in exchange.chosen if intent in judge.model.intents]
+    refused = [
+        exchange
+        for exchange in exchanges
+        if exchange.outcome == "neither"
+        # A bot that has learnt the request since is sure of an intent that it did not offer then.
+        and (verdict.kind != "sure" or any(option.intent == best for option in exchange.question.options))
+    ]
+    if refused and len(refused) >= len(chosen):
+        return "unmet", best
+    if chosen:
+        return "served", max(sorted(set(chosen)), key=chosen.count)
+    return "served" if verdict.kind == "sure" else "doubtful", best

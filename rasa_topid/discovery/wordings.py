@@ -1,0 +1,31 @@
+"""When two texts are the same message, and when a text is no message at all."""
+
+import re
+from itertools import pairwise
+
+from rasa_topid.encoder import Encoding
+
+_WORD = re.compile(r"\w+")
+_LETTERS_A_TOKEN = 2.5
+
+
+def plain(text: str) -> str:
+    """The text without case, punctuation or extra spaces. A text with no words stays as it is."""
+    return " ".join(_WORD.findall(text.casefold())) or text.strip()
+
+
+def is_gibberish(encoding: Encoding) -> bool:
+    """Whether most of the letters are in non-words, which the tokenizer cuts into crumbs."""
+    bounds = pairwise([*encoding.word_starts.tolist(), len(encoding.token_ids)])
+    real = noise = 0
+    for (start, end), (first, last) in zip(encoding.word_spans, bounds, strict=True):
+        word, tokens = encoding.text[start:end], last - first
+        if not word.isalpha():
+            continue
+        is_drummed = len(word) > 3 and len(set(word.lower())) <= len(word) / 2.5
+        # The vocabulary is English, so it cannot judge other scripts.
+        if not word.isascii() or (not is_drummed and (tokens == 1 or len(word) / tokens >= _LETTERS_A_TOKEN)):
+            real += len(word)
+        else:
+            noise += len(word)
+    return real < 2 or noise > 2 * real
