@@ -1,7 +1,7 @@
 """Two requests in one message: how often both are served, and how often a single request is split.
 
-    python -m benchmarks.double_requests DATA          # scores on the test splits
-    python -m benchmarks.double_requests DATA --fit    # refits the shipped weights on the validation splits
+python -m benchmarks.double_requests DATA          # scores on the test splits
+python -m benchmarks.double_requests DATA --fit    # refits the shipped weights on the validation splits
 """
 
 import argparse
@@ -18,7 +18,7 @@ from benchmarks.datasets import BOTS, read_examples
 from rasa_topid.clarify.clarifier import Clarifier
 from rasa_topid.clarify.clauses import find_joints
 from rasa_topid.clarify.examples import Example
-from rasa_topid.clarify.splitting import WEIGHTS, Part, Splitter, split_requests
+from rasa_topid.clarify.splitting import WEIGHTS, Part, Splitter
 from rasa_topid.encoder import Encoder
 from rasa_topid.open_intents.model import OpenIntentModel
 
@@ -51,7 +51,7 @@ def doubles(examples: list[Example], clarifier: Clarifier) -> Iterator[Double]:
 
 def parts_of(text: str, clarifier: Clarifier) -> list[Part]:
     encoding = clarifier.encoder.encode(text)
-    return split_requests(encoding, clarifier.judge.assess(encoding), clarifier)
+    return Splitter(encoding, clarifier.judge.assess(encoding), clarifier).requests()
 
 
 def reaches(part: Part, intent: str, *, at_once: bool) -> bool:
@@ -79,12 +79,11 @@ def score(examples: list[Example], clarifier: Clarifier) -> str:
 
 def looks(text: str, clarifier: Clarifier, joint_at: int | None) -> Iterator[tuple[list[float], list[float]]]:
     """Both looks at the true joint of a double, or at every joint of a single. The second may be empty."""
-    joints = [joint for joint in find_joints(text) if joint_at in (None, joint.start)]
-    if not joints:
+    if not find_joints(text):
         return
     encoding = clarifier.encoder.encode(text)
     splitter = Splitter(encoding, clarifier.judge.assess(encoding), clarifier)
-    for joint in splitter.usable(joints):
+    for joint in (joint for joint in splitter.joints() if joint_at in (None, joint.start)):
         first = splitter.first_look(joint)
         left, right = splitter.part((0, joint.start)), splitter.part((joint.end, len(text)))
         yield first, splitter.second_look(joint, left, right) if splitter.could_be_two(left, right) else []
@@ -92,12 +91,18 @@ def looks(text: str, clarifier: Clarifier, joint_at: int | None) -> Iterator[tup
 
 def fit(bots: list[tuple[list[Example], Clarifier]]) -> dict[str, list[float]]:
     singles = [look for examples, c in bots for e in examples for look in looks(e.text, c, None)]
-    joined = [look for examples, c in bots for d in doubles(examples, c) for look in looks(d.text, c, d.joint_at)]
+    joined = [
+        look for examples, c in bots for d in doubles(examples, c) for look in looks(d.text, c, d.joint_at)
+    ]
     messages = sum(len(examples) for examples, _ in bots)
     weights = {}
     for stage, (name, share) in enumerate({"first": FIRST_LOOK_SHARE, "second": SPLIT_SHARE}.items()):
-        no, yes = (np.array([look[stage] for look in rows if look[stage]], float) for rows in (singles, joined))
-        model = LogisticRegression(C=30, max_iter=5000).fit(np.vstack([no, yes]), [0] * len(no) + [1] * len(yes))
+        no, yes = (
+            np.array([look[stage] for look in rows if look[stage]], float) for rows in (singles, joined)
+        )
+        model = LogisticRegression(C=30, max_iter=5000).fit(
+            np.vstack([no, yes]), [0] * len(no) + [1] * len(yes)
+        )
         cut_off = np.sort(no @ model.coef_[0])[-round(share * messages)]
         weights[name] = np.round([*model.coef_[0], -cut_off], 3).tolist()
     return weights
@@ -118,7 +123,9 @@ def main() -> None:
     ]
     if args.fit:
         WEIGHTS.write_text(json.dumps(fit(bots)) + "\n")
-    print("| Bot | Found as two | Both served, at once or by a click | Both at once | Single messages split |")
+    print(
+        "| Bot | Found as two | Both served, at once or by a click | Both at once | Single messages split |"
+    )
     for bot, (examples, clarifier) in zip(BOTS, bots, strict=True):
         print(f"| {bot} | {score(examples, clarifier)} |")
 

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -49,3 +53,17 @@ def test_words_keep_their_offsets_after_any_text(encoder, prefix):
     assert result.text[slice(*result.word_spans[-1])] == "café"
     assert len(result.word_states()) == len(result.word_spans)
     assert np.linalg.norm(result.sentence) == pytest.approx(1, abs=1e-4)
+
+
+def test_an_encoder_that_cannot_be_downloaded_gets_one_line(tmp_path):
+    hub = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    command = [sys.executable, "-m", "rasa_topid.cli", "extract"]
+    done = subprocess.run(command, input="pay my bill", env=os.environ | hub, capture_output=True, text=True)
+    [line] = done.stderr.splitlines()
+    assert done.returncode and "could not be downloaded" in line
+
+
+def test_another_encoder_without_the_extra_names_the_install_command(encoder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
+    with pytest.raises(TopidError, match=r"pip install '.\[encoders\]'"):
+        encoding.CustomEncoder(encoder, "intfloat/e5-small-v2")

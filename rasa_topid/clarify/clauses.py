@@ -1,7 +1,6 @@
 """Where a message could divide into requests, and what each side would say if it stood alone."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rasa_topid.open_intents.model import OpenIntent, Reading
@@ -10,11 +9,13 @@ Span = tuple[int, int]
 
 _ADDING = r"also|then|plus|after that|afterwards|as well as|additionally|in addition|by the way|btw"
 _LINKING = rf"and|&|oh and|{_ADDING}"
+_BUT_NOT = r"but (?:please |I )?do ?n[o'’]?t\s"
 _JOINT = re.compile(
-    rf"(?<=\S)(?:(?P<stop>[.;!?]+\s+|[ \t]*\n\s*)|(?P<comma>,\s+)|\s+(?=(?:{_LINKING}),?\s))"
+    rf"(?<=\S)(?:(?P<stop>[.;!?]+\s+|[ \t]*\n\s*)|(?P<comma>,\s+)|\s+(?=(?:{_LINKING}),?\s|{_BUT_NOT}))"
     rf"(?P<words>(?:(?:{_LINKING}|but|just),?\s+)*)(?=\S)",
     re.IGNORECASE,
 )
+_LINKS = re.compile(rf"(?<!\w)(?:{_LINKING})(?!\w)", re.IGNORECASE)
 _ADDS = re.compile(rf"\b(?:{_ADDING})\b", re.IGNORECASE)
 _ADDS_INSIDE = re.compile(r"^(?:\S+\s+){1,3}also\b|\b(?:too|as well)\W*$", re.IGNORECASE)
 _ASKS = re.compile(
@@ -22,7 +23,9 @@ _ASKS = re.compile(
     re.IGNORECASE,
 )
 _PRONOUN = re.compile(r"\b(?:ones?|it|them)\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(r"\b(?:it|its|them|they|that|this|those|these|one|there|now|still|yet)\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"\b(?:it|its|them|they|that|this|those|these|one|there|now|still|yet)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -44,17 +47,18 @@ class Clause:
     text: str
     standalone: str
     """The text with the action or object that it shares with a neighbour filled in."""
-    has_request: bool
-    """TOP-ID finds an action and an object for it."""
-    borrows: bool
+    has_verb: bool
+    action: str | None = None
+    """What TOP-ID finds that it asks to have done."""
+    borrows: bool = False
 
     @property
     def asks(self) -> bool:
-        return self.has_request or bool(_ASKS.match(self.text))
+        return bool(self.action) or bool(_ASKS.match(self.text))
 
     @property
     def points_back(self) -> bool:
-        return bool(_POINTS_BACK.search(self.text))
+        return bool(_POINTS_BACK.search(self.standalone))
 
 
 def find_joints(text: str) -> list[Joint]:
@@ -63,38 +67,33 @@ def find_joints(text: str) -> list[Joint]:
             match.start(),
             match.end(),
             is_stop=bool(match["stop"]),
-            is_linked=bool(match["words"]),
+            is_linked=bool(_LINKS.search(match["words"])),
             adds=bool(_ADDS.search(match["words"]) or _ADDS_INSIDE.search(text[match.end() :])),
         )
         for match in _JOINT.finditer(text)
     ]
 
 
-def is_inside_a_phrase(joint: Joint, intents: Sequence[OpenIntent]) -> bool:
-    """As the "and" of "terms and conditions" is."""
-    return any(i.object_span[0] < joint.start and joint.end < i.object_span[1] for i in intents)
-
-
 def read_clause(text: str, span: Span, reading: Reading) -> Clause:
     start, end = span
     own = text[start:end]
+    classes = {word.word_class for word in reading.words if start <= word.start < end}
+    has_verb = bool(classes & {"VERB", "AUX"})
     earlier = [intent for intent in reading.intents if intent.object_span[1] <= start]
-    if acting := [intent for intent in reading.intents if start <= intent.action_span[0] < end]:
-        first = acting[0]
+    if first := next((intent for intent in reading.intents if start <= intent.action_span[0] < end), None):
         if first.object_span[0] >= end:  # "block" and replace my card
-            return Clause(span, own, f"{own} {first.object}", has_request=True, borrows=True)
+            return Clause(span, own, f"{own} {first.object}", True, first.action, borrows=True)
         if earlier and (first.object_span[0] < start or _PRONOUN.search(first.object)):  # order a new "one"
             head = earlier[-1].object.split()[-1]
-            return Clause(span, own, _PRONOUN.sub(lambda _: head, own, count=1), has_request=True, borrows=False)
-        return Clause(span, own, own, has_request=True, borrows=False)
-    if earlier and _continues_a_list(text, span, earlier[-1], reading):  # change my address and "my number"
-        return Clause(span, own, f"{earlier[-1].action} {own}", has_request=True, borrows=True)
-    return Clause(span, own, own, has_request=False, borrows=False)
+            return Clause(span, own, _PRONOUN.sub(lambda _: head, own, count=1), True, first.action)
+        return Clause(span, own, own, True, first.action)
+    if earlier and not has_verb and classes & {"NOUN", "PROPN"} and _follows(text, earlier[-1], start):
+        # change my address and "my number"
+        return Clause(span, own, f"{earlier[-1].action} {own}", False, earlier[-1].action, borrows=True)
+    return Clause(span, own, own, has_verb)
 
 
-def _continues_a_list(text: str, span: Span, intent: OpenIntent, reading: Reading) -> bool:
+def _follows(text: str, intent: OpenIntent, start: int) -> bool:
+    """Whether a clause that begins at `start` could be the next item after the intent's object."""
     joint = _JOINT.match(text, intent.object_span[1])
-    if not joint or joint["stop"] or joint.end() != span[0]:
-        return False
-    classes = {word.word_class for word in reading.words if span[0] <= word.start < span[1]}
-    return bool(classes & {"NOUN", "PROPN"}) and not classes & {"VERB", "AUX"}
+    return joint is not None and not joint["stop"] and joint.end() == start

@@ -7,8 +7,9 @@ from typing import Any
 from rasa_topid import protocol
 from rasa_topid.archive import TrainedBot
 from rasa_topid.clarify.ambiguity import Candidate, Verdict
+from rasa_topid.clarify.clauses import Span
 from rasa_topid.clarify.examples import base_intent
-from rasa_topid.clarify.splitting import Part, split_requests
+from rasa_topid.clarify.splitting import Part, Splitter
 from rasa_topid.clarify.unmet import name_unmet
 from rasa_topid.encoder import Encoding
 
@@ -24,7 +25,7 @@ class Context:
     """The choice of the bot's classifier."""
     ranking: Mapping[str, float] | None = None
     """That classifier's scores, unless it is our own."""
-    has_entities: bool = False
+    entities: Sequence[Span] = ()
     expected: Callable[[], Sequence[str] | None] = lambda: None
     """Gives the intents that answer the bot's own question, if it has just asked one."""
 
@@ -43,7 +44,8 @@ class Assessor:
             return {"kind": "too_long", "unmet": self._wording.phrases.too_long.format(limit=limit)}
         encoding = self._clarifier.encoder.encode(text)
         verdict = self._judge.assess(encoding, context.ranking)
-        if self._splits and (parts := split_requests(encoding, verdict, self._clarifier)):
+        splitter = Splitter(encoding, verdict, self._clarifier, context.entities, context.expected)
+        if self._splits and (parts := splitter.requests()):
             return {"kind": "several", "parts": [self._describe_part(part) for part in parts]}
         verdict = self._without_twins(verdict)
         if verdict.kind != "sure" and (answer := self._answer(encoding, verdict, context)):
@@ -76,14 +78,14 @@ class Assessor:
         """The reading to go with, if the message is an answer to the bot rather than a doubtful request."""
         is_short = len(encoding.text.split()) <= _SHORT_ANSWER
         if (expected := context.expected()) is None:
-            is_detail = context.has_entities and is_short and not self._judge.can_offer(context.best.intent)
+            is_detail = bool(context.entities) and is_short and not self._judge.can_offer(context.best.intent)
             return context.best if is_detail else None
         fitting = [c for c in verdict.candidates if base_intent(c.intent) in expected]
         if fitting and verdict.kind != "lost":
             return fitting[0] if len(fitting) == 1 else None
         if base_intent(context.best.intent) in expected:
-            return context.best if is_short or context.has_entities else None
-        return context.best if is_short and context.has_entities and verdict.kind == "lost" else None
+            return context.best if is_short or context.entities else None
+        return context.best if is_short and context.entities and verdict.kind == "lost" else None
 
     def _describe_part(self, part: Part) -> dict[str, Any]:
         return self._describe(part.encoding, self._without_twins(part.verdict), is_part=True) | {

@@ -115,7 +115,7 @@ class AmbiguityDetector(Component[DetectorOptions]):
         return Context(
             Candidate(*best),
             None if is_ours else scores or None,
-            has_entities=bool(message.get(ENTITIES)),
+            entities=[(e.get("start") or 0, e.get("end") or 0) for e in message.get(ENTITIES) or ()],
             expected=lambda: self._expected(tracker),
         )
 
@@ -148,7 +148,9 @@ class AmbiguityDetector(Component[DetectorOptions]):
         message.set(INTENT, dict(best), add_to_output=True)
         message.set(INTENT_RANKING_KEY, ranking, add_to_output=True)
 
-    def _form_should_see(self, message: Message, intent: str, kind: str, tracker: DialogueStateTracker | None) -> bool:
+    def _form_should_see(
+        self, message: Message, intent: str, kind: str, tracker: DialogueStateTracker | None
+    ) -> bool:
         """A form gets the first look, under the name that its `intent` and `not_intent` lists know."""
         if not tracker or tracker.active_loop_name in (None, ACTION_TWO_STAGE_FALLBACK_NAME):
             return False

@@ -34,8 +34,19 @@ EXAMPLES = {
         "when will my delivery arrive?",
         "I want to track a package",
     ],
-    "find_shop": ["find a shop", "where is your nearest store?", "is there a shop near me?", "store locations"],
-    "inform": ["[Paris](city)", "[Lyon](city)", "in [Rome](city)", "I live in [Oslo](city)", "near [Bern](city)"],
+    "find_shop": [
+        "find a shop",
+        "where is your nearest store?",
+        "is there a shop near me?",
+        "store locations",
+    ],
+    "inform": [
+        "[Paris](city)",
+        "[Lyon](city)",
+        "in [Rome](city)",
+        "I live in [Oslo](city)",
+        "near [Bern](city)",
+    ],
     "greet": ["hi", "hello", "good morning", "hey there"],
     "affirm": ["yes", "sure", "yes please", "ok"],
     "deny": ["no", "nope", "no thanks", "not really"],
@@ -76,7 +87,10 @@ class Shop:
         self.responses[protocol.UNAVAILABLE] = [{"text": "unavailable"}]
 
     def write(self):
-        steps = [*rule("find_shop", "utter_find_shop")["steps"], *rule("inform", "utter_shop_address")["steps"]]
+        steps = [
+            *rule("find_shop", "utter_find_shop")["steps"],
+            *rule("inform", "utter_shop_address")["steps"],
+        ]
         nlu = [
             {"intent": intent, "examples": "".join(f"- {text}\n" for text in texts)}
             for intent, texts in self.examples.items()

@@ -103,7 +103,11 @@ async def test_the_log_tells_what_was_asked_and_chosen(chat):
     await chat.say(VAGUE, "yes", "savings", VAGUE, "/restart", VAGUE)
     events = await chat.events()
     answered, abandoned, still_open = exchanges(events)
-    assert (answered.message, answered.reply, answered.chosen) == (VAGUE, "savings", ("open_savings_account",))
+    assert (answered.message, answered.reply, answered.chosen) == (
+        VAGUE,
+        "savings",
+        ("open_savings_account",),
+    )
     assert (abandoned.outcome, still_open.outcome) == ("abandoned", "open")
     assert [event["text"] for event in events if event["event"] == "user" and is_replay(event)] == [VAGUE]
 

@@ -44,7 +44,9 @@ async def test_the_second_request_waits_for_the_answer_to_a_storys_question(chat
 
 async def test_a_vague_first_request_is_asked_about_and_the_second_waits(chat):
     await chat.say("I want to open an account and block my card")
-    assert await chat.say("savings") == await says(chat.agent, SAVINGS) + await says(chat.agent, "block my card")
+    assert await chat.say("savings") == await says(chat.agent, SAVINGS) + await says(
+        chat.agent, "block my card"
+    )
 
 
 async def test_calling_off_the_first_request_keeps_the_second(chat):

@@ -8,7 +8,9 @@ AT_AMOUNT = ("I want to send money", "my landlord")
 AT_REFERENCE = (*AT_AMOUNT, "$20")
 
 
-@pytest.mark.parametrize("text", ["for my account", VAGUE, "qwzx", "rent and bills", pytest.param("x" * 20_000, id="long")])
+@pytest.mark.parametrize(
+    "text", ["for my account", VAGUE, "qwzx", "rent and bills", pytest.param("x" * 20_000, id="long")]
+)
 async def test_a_free_text_slot_is_filled_with_no_question(chat, text):
     [answer] = await chat.say(*AT_REFERENCE, text)
     assert not chat.buttons and text in answer

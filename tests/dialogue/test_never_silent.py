@@ -127,7 +127,18 @@ async def test_a_restarted_server_reads_the_answer(example_model, example_action
     await assert_same(after, SAVINGS, "block my card")
 
 
-STRANGE = ["", " ", "\ud83d", "open \udc00 account", "\x00\x1b[2J", "{slot} {", "口座を開きたい", "🙂🙂", "/", "/x{"]
+STRANGE = [
+    "",
+    " ",
+    "\ud83d",
+    "open \udc00 account",
+    "\x00\x1b[2J",
+    "{slot} {",
+    "口座を開きたい",
+    "🙂🙂",
+    "/",
+    "/x{",
+]
 
 
 @pytest.mark.parametrize("text", [*STRANGE, "pay " * 10_000], ids=range(len(STRANGE) + 1))

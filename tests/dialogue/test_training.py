@@ -1,8 +1,11 @@
 """Our components in each of Rasa's ways to train and test."""
 
+import io
 import json
+import shutil
 import tarfile
 
+import numpy as np
 import pytest
 from rasa.core.agent import Agent
 from rasa.model_training import train, train_core, train_nlu
@@ -10,10 +13,11 @@ from rasa.nlu.test import cross_validate, get_eval_data
 from rasa.shared.exceptions import InvalidConfigException
 from rasa.shared.nlu.training_data.loading import load_data
 
-from rasa_topid import graph
+from rasa_topid import graph, storage
 from rasa_topid.archive import open_bot
 from rasa_topid.clarify.clarifier import Clarifier
 from rasa_topid.clarify.intent_model import IntentModel
+from rasa_topid.encoder import CustomEncoder
 from rasa_topid.errors import TopidError
 from rasa_topid.nlu import component
 from tests.dialogue.chat import Chat, says
@@ -125,3 +129,41 @@ def test_a_classifier_after_the_detector_is_named_at_load_time(shop):
     shop.pipeline.append({"name": "FallbackClassifier"})
     with pytest.raises(InvalidConfigException, match="stands before FallbackClassifier"):
         Agent.load(shop.train())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda file: file.write_bytes(file.read_bytes()[:200]), "is missing or damaged"),
+        (lambda file: storage.save(file, version=99, data={}), "Upgrade rasa-topid"),
+    ],
+    ids=["damaged", "newer"],
+)
+def test_a_model_that_cannot_be_read_is_refused_with_the_cause(shop_agent, tmp_path, spoil, message):
+    shutil.unpack_archive(shop_agent.processor.model_path, tmp_path / "model")
+    spoil(next(tmp_path.glob("model/components/*AmbiguityDetector*/ambiguity.npz")))
+    with tarfile.open(tmp_path / "spoilt.tar.gz", "w:gz", compresslevel=0) as archive:
+        archive.add(tmp_path / "model", arcname="")
+    with pytest.raises(InvalidConfigException, match=message):
+        Agent.load(tmp_path / "spoilt.tar.gz")
+
+
+def test_training_again_gives_the_same_model(shop, shop_agent):
+    def arrays(model):
+        with tarfile.open(model) as archive:
+            return {
+                (member.name, name): array.tobytes()
+                for member in archive
+                if member.name.endswith(".npz")
+                for name, array in np.load(io.BytesIO(archive.extractfile(member).read())).items()
+            }
+
+    assert arrays(shop.train()) == arrays(shop_agent.processor.model_path) != {}
+
+
+async def test_another_sentence_encoder_travels_in_the_archive(shop, example_actions):
+    pytest.importorskip("sentence_transformers", reason="needs the encoders extra")
+    shop.pipeline[2]["encoder"] = "sentence-transformers/all-MiniLM-L12-v2"
+    agent = shop.start(example_actions)
+    assert await says(agent, VAGUE, "the order") == ["cancel_order"]
+    assert isinstance(open_bot(agent.processor.model_path).encoder, CustomEncoder)
