@@ -8,6 +8,7 @@ import json
 import random
 import time
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -39,26 +40,17 @@ def measure(data: Path, name: str, bot: Bot) -> None:
     )
 
 
-def sample(data: Path, name: str, bot: Bot, seed: int) -> Iterator[dict]:
-    """Questions that the bot itself asks: half on ambiguous messages, half on validation messages."""
+def sample(data: Path, name: str, bot: Bot, messages: list[str], seed: int) -> Iterator[dict]:
+    """The first questions that the bot itself asks about `messages`, taken in random order."""
     examples = read_examples(data, name, "train_10")
-    pools = [
-        [message for message, _ in read_ambiguous(data, name)],
-        [example.text for example in read_examples(data, name, "valid")],
-    ]
-    for pool in pools:
-        random.Random(seed).shuffle(pool)
-        asked = ((message, question) for message in pool if (question := bot.ask(message)))
-        for _, (message, question) in zip(range(SAMPLE_PER_BOT // 2), asked, strict=False):
-            yield {
-                "bot": name,
-                "message": message,
-                "question": question.text,
-                "buttons": [option.label for option in question.options],
-                "examples": [
-                    [e.text for e in examples if e.intent == o.intent][:4] for o in question.options
-                ],
-            }
+    shuffled = random.Random(seed).sample(messages, len(messages))
+    asked = ((message, question) for message in shuffled if (question := bot.ask(message)))
+    for message, question in islice(asked, SAMPLE_PER_BOT):
+        options = [
+            {**vars(option), "examples": [e.text for e in examples if e.intent == option.intent][:3]}
+            for option in question.options
+        ]
+        yield {"bot": name, "message": message, "question": question.text, "options": options}
 
 
 def _generated(questions: list[Question]) -> float:
@@ -76,7 +68,8 @@ def main() -> None:
         bot = Bot(args.data, name)
         measure(args.data, name, bot)
         if args.sample:
-            rows += sample(args.data, name, bot, args.seed)
+            messages = [message for message, _ in read_ambiguous(args.data, name)]
+            rows += sample(args.data, name, bot, messages, args.seed)
     if args.sample:
         lines = (json.dumps({"id": number, **row}) + "\n" for number, row in enumerate(rows))
         args.sample.write_text("".join(lines))

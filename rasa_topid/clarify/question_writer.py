@@ -8,7 +8,7 @@ import numpy as np
 
 from rasa_topid import storage
 from rasa_topid.clarify.examples import Example
-from rasa_topid.clarify.phrasing.combining import combine
+from rasa_topid.clarify.phrasing.combining import align, arrange, combine
 from rasa_topid.clarify.phrasing.description import Description
 from rasa_topid.clarify.phrasing.pairs import Pairs, choose, question_answer_pairs
 from rasa_topid.clarify.question import Option, Question
@@ -78,7 +78,7 @@ class QuestionWriter:
         return writer
 
     def ask(self, message: Encoding, intents: Sequence[str], wording: Wording) -> Question:
-        """The options keep the order of `intents`, unless the builder's own question has another."""
+        """`intents` come likeliest first. The options come in the order in which the text names them."""
         return self._ask(message.text, message.sentence, intents, wording)
 
     def likely_questions(self) -> list[str]:
@@ -110,7 +110,10 @@ class QuestionWriter:
     def _ask(self, message: str, meaning: np.ndarray, intents: Sequence[str], wording: Wording) -> Question:
         fixed = wording.question_for(intents)
         intents = fixed.intents if fixed else intents
-        chosen = choose(meaning, [self._pairs(intent) for intent in intents])
+        chosen = align(choose(meaning, [self._pairs(intent) for intent in intents]))
+        if not fixed:
+            order = arrange(chosen)
+            intents, chosen = [intents[at] for at in order], [chosen[at] for at in order]
         options = tuple(
             Option(intent, wording.labels.get(intent, description.label))
             for intent, description in zip(intents, chosen, strict=True)

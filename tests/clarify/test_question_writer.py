@@ -54,8 +54,8 @@ Are you asking about a card that isn't working or a declined payment?
 my payment | cancel_transfer payment_declined
 Would you like to cancel a transfer, or are you asking about a declined payment?
 
-money | payment_declined check_balance faq/ask_exchange_rate pin_change
-Are you asking about a declined payment, checking your balance, the exchange rate or changing your PIN?
+money | payment_declined check_balance faq/ask_exchange_rate
+Are you asking about a declined payment, or would you like to check your balance or the exchange rate?
 
 balance | check_balance
 Would you like to check your balance?

@@ -54,6 +54,8 @@ def embedded_questions(clause: Clause, usage: IntentUsage) -> Iterator[Descripti
     opening = asked or (Token("whether", "S"),)
     cuts = {0, *(found.end() for found in re.finditer(PREPOSITIONAL, letters(tail)))}
     for cut in sorted(cuts):
+        if cut and tail[cut - 1].stem in english.TIME_NOUNS:
+            break
         parts = [_typical(part, usage) for part in (subject, helper, rest, tail[:cut] + stranded)]
         if parts[0] is None and asked and _stands_without(subject, (*asked, *rest), usage):
             parts[0] = [Token("something", "o")]
@@ -117,7 +119,8 @@ def _typical(part: Clause, usage: IntentUsage) -> list[Token] | None:
 
 def _turned_round(tokens: list[Token], usage: IntentUsage) -> Iterator[str]:
     stems = {token.stem for token in tokens if token.letter in CONTENT + _FINISHED}
-    is_personal = stems <= PERSONAL or "ask" in stems
+    is_about_premises = tokens[0].word == "where" and tokens[-1].letter == "B"
+    is_personal = (stems <= PERSONAL and not is_about_premises) or "ask" in stems
     has_verb = False
     speaker = ""
     for position, token in enumerate(tokens):

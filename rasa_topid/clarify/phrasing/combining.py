@@ -1,41 +1,63 @@
 """The paper's combining rules: one to four descriptions become one question."""
 
+import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby
 
 from rasa_topid.clarify.phrasing.description import Description, spaced
+from rasa_topid.clarify.phrasing.english import PREPOSITIONS
 from rasa_topid.clarify.wording import Phrases
+
+_ORDER = ("action", "topic", "clause", "phrase")
+
+
+def align(options: Sequence[Description]) -> list[Description]:
+    """Turn topics into actions ("check your balance") where that spares the question a second frame."""
+    actions = [option.as_action for option in options]
+    kinds = {option.kind for option in actions}
+    is_wanted = kinds == {"action"} or any(option.kind == "action" for option in options)
+    return actions if is_wanted and len({action.label for action in actions}) == len(actions) else [*options]
+
+
+def arrange(options: Sequence[Description]) -> list[int]:
+    """The options' positions in speaking order: like with like, starting with the likeliest one's frame."""
+    leads_with_action = options[0].kind == "action"
+
+    def place(position: int) -> tuple[bool, int]:
+        kind = options[position].kind
+        return (kind == "action") != leads_with_action, _ORDER.index(kind) if len(options) > 2 else 0
+
+    return sorted(range(len(options)), key=place)
 
 
 def combine(options: Sequence[Description], message: str, phrases: Phrases) -> str:
-    """The question, with the options in the order given. `message` is the customer's."""
-    options = [
-        replace(option, tail=phrases.example.format(label=option.tail)) if option.kind == "phrase" else option
-        for option in options
-    ]
-    runs = [list(run) for _, run in groupby(options, key=lambda option: option.kind == "action")]
-    if len(runs) > 1 and len(options) > 2:
-        return phrases.ask_topic.format(options=phrases.one_of([option.as_topic for option in options]))
-    if len(runs) == 2:
-        first, last = (_listed(run, phrases) for run in runs)
-        return phrases.either_question.format(first=first.rstrip("?"), last=last[:1].lower() + last[1:])
-    return _narrowed(options, message, phrases) or _listed(options, phrases)
+    """The question about options that are in speaking order. `message` is the customer's."""
+    cut = sum((option.kind == "action") == (options[0].kind == "action") for option in options)
+    if cut == len(options):
+        return _narrowed(options, message, phrases) or _listed(options, phrases)
+    first, last = _listed(options[:cut], phrases), _listed(options[cut:], phrases)
+    return phrases.either_question.format(first=first.rstrip("?"), last=last[:1].lower() + last[1:])
 
 
 def _listed(options: Sequence[Description], phrases: Phrases) -> str:
-    texts = [option.text for option in options]
+    texts = [phrases.example.format(label=one.text) if one.kind == "phrase" else one.text for one in options]
+    if all(option.kind == "clause" for option in options):
+        return phrases.ask_clause.format(options=phrases.one_of(texts))
     if options[0].kind != "action":
-        frame = (
-            phrases.ask_clause if all(option.kind == "clause" for option in options) else phrases.ask_topic
-        )
-        return frame.format(options=phrases.one_of(texts))
+        return phrases.ask_topic.format(options=phrases.one_of(_said_once(texts)))
     if _share(options, "verb"):
         texts[1:] = [spaced(option.thing, option.tail) for option in options[1:]]
     elif len(options) == 2 and _share(options, "thing") and options[0].determiner in ("the", "your"):
         texts[1] = _with_pronoun(options[1])
     return phrases.ask_action.format(options=phrases.one_of(texts))
+
+
+def _said_once(texts: Sequence[str]) -> list[str]:
+    """ "The fee for paying by card or by cheque": a long shared start, up to a preposition, is said once."""
+    split = [text.split() for text in texts]
+    shared = os.path.commonprefix(split)
+    cuts = [at for at, word in enumerate(shared) if word in PREPOSITIONS and at > 2]
+    return [texts[0], *(" ".join(words[max(cuts, default=0) :]) for words in split[1:])]
 
 
 def _narrowed(options: Sequence[Description], message: str, phrases: Phrases) -> str | None:

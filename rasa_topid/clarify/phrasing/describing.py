@@ -10,6 +10,7 @@ import numpy as np
 from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english, hypernyms, lexicon, names, rules
 from rasa_topid.clarify.phrasing.description import Description, spaced
+from rasa_topid.clarify.phrasing.idioms import with_usual_verb
 from rasa_topid.clarify.phrasing.name_grammar import customary, name_descriptions
 from rasa_topid.clarify.phrasing.sentence import Clause, split_clauses
 from rasa_topid.clarify.phrasing.templates import typical_phrases
@@ -22,6 +23,8 @@ _EXAMPLES_READ = 40
 _LONGEST_EXAMPLE = 300
 _SHORTLIST = 8
 _CENTRAL_SHARE = 0.4
+_TURNED_BACK = {"your": "my", "my": "your", "you": "I", "I": "you", "me": "you", "am": "are", "we": "you"}
+_MAKING = english.words("set create make")
 _KEPT = 3
 _SLACK = 0.05
 """How far below an intent's best description another may score and still be kept."""
@@ -107,12 +110,18 @@ def _generate(
             scored.append((1.0, intent, description))
             continue
         for description, evidence in _shortlist(name, usage):
-            likeness = matrix @ encoder.encode(description.text).sentence
+            likeness = matrix @ encoder.encode(_as_typed(description)).sentence
             own = float(likeness[position])
             lead = own - float(np.delete(likeness, position).max(initial=0))
             if own >= _LEAST_LIKENESS:
-                scored.append((0.6 * own + 0.8 * min(lead, 0.08) + evidence, intent, description))
+                merit = 0.6 * own + 0.8 * min(lead, 0.08) + evidence
+                scored.append((merit, intent, with_usual_verb(description, usage, is_lookup=name.is_lookup)))
     return scored
+
+
+def _as_typed(description: Description) -> str:
+    """The description turned back round, to be compared with what customers type."""
+    return " ".join(_TURNED_BACK.get(word, word) for word in description.text.split())
 
 
 def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, float]]:
@@ -125,25 +134,40 @@ def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, 
     named = set(name_descriptions(name, usage))
     name_stems = _content_stems(" ".join(name.words))
 
+    def is_outvoted(action: Description) -> bool:
+        """In `reminder_update`, "update" may be a developer's word for what customers call "set"."""
+        rivals = sum(times for one, times in votes.items() if one.verb in _MAKING and one.head == action.head)
+        return action.verb == "update" and not usage.count("update") and rivals > 1
+
     def evidence(description: Description) -> float:
         stems = _content_stems(description.text)
         support = [min(usage.share(stem) / 0.4, 1) for stem in stems] or [1]
         covered = len(stems & name_stems) / len(name_stems) if name_stems else 0
         score = 0.15 * covered + 0.1 * sum(support) / len(support) + 0.02 * min(votes[description], 3)
         if description in named:
-            return score + (0.2 if name.complete else 0.05) - 0.13 * (len(stems) == 1)
+            # An idiom's words are not the name's, but it stands for all of them.
+            score += 0.15 * (1 - covered) - 0.25 * is_outvoted(description)
+            score -= 0.08 * any(
+                usage.bot.count(stem) < 2 and not usage.count(stem) for stem in stems & name_stems
+            )
+            return (
+                score
+                + (0.25 if name.complete else 0.05)
+                - 0.18 * (len(stems) == 1 and name.words[0] not in english.CLOSED_CLASSES)
+            )
         score -= 0.05 * sum(usage.share(stem) < 0.3 for stem in stems - name_stems)
         if description.kind != "topic":
             score += 0.25 * min(moods[description.kind] / len(found), 0.7) - 0.05
         is_padded = bool(description.head and description.tail) and description.head != "something"
-        return score - 0.1 * (len(stems) == 1) - 0.04 * is_padded
+        is_aside = description.kind == "topic" and name.complete and not covered
+        return score - 0.1 * (len(stems) == 1) - 0.04 * is_padded - 0.1 * is_aside
 
     def is_usable(description: Description) -> bool:
         # A thing that a few examples mention, and the name does not, is a detail: "a bus", for directions.
         stems = _content_stems(spaced(description.modifier, description.head)) - {"something"}
         is_central = any(stem in name_stems or usage.share(stem) >= _CENTRAL_SHARE for stem in stems)
         is_detail = description.kind == "topic" and bool(stems) and not is_central
-        return len(description.text) <= MAX_LABEL and not is_detail
+        return len(description.text) <= MAX_LABEL and (description in named or not is_detail)
 
     usable = filter(is_usable, named | set(votes))
     weighed = [(description, evidence(description)) for description in usable]
@@ -151,7 +175,9 @@ def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, 
 
 
 def _content_stems(text: str) -> set[str]:
-    words = (part for word in text.lower().replace("-", " ").split() for part in english.spelt_out(word))
+    words = (
+        part for word in english.unspelt(text) for half in word.split("-") for part in english.spelt_out(half)
+    )
     return {lexicon.stem(word) for word in words if word not in english.CLOSED_CLASSES}
 
 

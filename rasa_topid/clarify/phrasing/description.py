@@ -1,6 +1,6 @@
 """One way to say what an intent is for, already turned round to face the customer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -14,12 +14,14 @@ class Description:
 
     kind: Literal["action", "topic", "clause", "phrase"]
     verb: str = ""
-    gerund: str = ""
     determiner: str = ""
     modifier: str = ""
     head: str = ""
     tail: str = ""
     plural: bool = False
+    is_problem: bool = False
+    usual_verb: str = ""
+    """What one does with a topic, if that goes without saying: "check", for "your balance"."""
     role: str = ""
     """The question that the tail answers: "Where", "When", "How" or "To whom"."""
     verb_hypernyms: str = ""
@@ -35,9 +37,8 @@ class Description:
         return spaced(self.verb, self.thing, self.tail)
 
     @property
-    def as_topic(self) -> str:
-        """The words that fit after "about"."""
-        return spaced(self.gerund, self.thing, self.tail)
+    def as_action(self) -> "Description":
+        return replace(self, kind="action", verb=self.usual_verb) if self.usual_verb else self
 
     @property
     def label(self) -> str:

@@ -47,19 +47,34 @@ MASS_NOUNS = words(
     "income information info insurance interest internet jewelry knowledge laundry leave life luggage mail "
     "maintenance media merchandise milk money music news nutrition oil petrol postage privacy progress proof "
     "research safety security software storage stuff support tea traffic transport transportation travel "
-    "water weather wifi work maths math"
+    "water weather wifi work maths math "
+    "billing checking parking roaming shipping voicemail wi-fi takeaway delivery"
 )
 # There is one of each: "the weather", never "a weather".
-ONE_OF_A_KIND = words("weather news radio internet volume traffic temperature app time date")
+ONE_OF_A_KIND = words(
+    "timezone weather news radio internet volume traffic temperature app time date menu warranty calculator printer newsletter "
+    "website"
+)
 TIME_NOUNS = words("time minute hour day week weekend month year morning afternoon evening night noon date")
 # Verbs with a particle that are also nouns: "top up" and "a top-up".
 COMPOUNDS = frozenset(
     tuple(compound.split("-"))
     for compound in words(
         "top-up sign-up sign-in log-in check-in check-out set-up pick-up follow-up carry-on back-up drop-off "
-        "add-on opt-out"
+        "add-on opt-out log-out  sign-out"
     )
 )
+
+# Spellings that examples typed in lower case cannot show.
+SPELLINGS = {
+    re.sub("[-_]", "", name.lower()): name.replace("_", " ")
+    for name in words(
+        "Google PayPal Mastercard Amex Apple_Pay Google_Pay Apple_Watch Facebook Twitter Instagram WhatsApp YouTube "
+        "Netflix Spotify Uber Android iPhone iPad Microsoft Gmail Alexa Bluetooth Wi-Fi COVID English Spanish "
+        "French German to-do"
+    )
+}
+_SPELT = re.compile("|".join(spelt for spelt in SPELLINGS.values() if not spelt.isalpha()))
 
 _NEGATED = {"can't": "can", "cant": "can", "cannot": "can", "won't": "will", "wont": "will", "ain't": "is"}
 _NEGATION = re.compile(r"(do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t")
@@ -90,6 +105,11 @@ def spelt_out(word: str) -> list[str]:
     if match := _CLITIC.fullmatch(word):
         return [match[1], _CLITICS[match[2]]]
     return _RUN_TOGETHER.get(word, word).split() or [word]
+
+
+def unspelt(text: str) -> list[str]:
+    """The text's words as tokens have them: in lower case, with "Apple Pay" as one."""
+    return _SPELT.sub(lambda match: re.sub("[- ]", "", match[0]), text).lower().split()
 
 
 def indefinite_article(phrase: str) -> str:

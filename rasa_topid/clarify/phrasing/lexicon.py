@@ -30,6 +30,18 @@ def is_plural(noun: str) -> bool:
     return len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
 
 
+def singular(noun: str) -> str:
+    return readings(noun).get("NOUN", noun)
+
+
+def plural(noun: str) -> str:
+    return (
+        next(iter(lemminflect.getInflection(noun, "NNS", inflect_oov=False)), f"{noun}s")
+        if noun.islower()
+        else f"{noun}s"
+    )
+
+
 def verb_form(word: str) -> str:
     """The letter of `sentence` for a verb's form."""
     if readings(word).get("VERB", word) == word and not (word.endswith(("ing", "ed")) and not readings(word)):

@@ -1,11 +1,13 @@
 """An intent's name, read as one more example: `card_not_working` is "card is not working"."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rasa_topid.clarify.phrasing import english, lexicon, rules
 from rasa_topid.clarify.phrasing.description import Description
+from rasa_topid.clarify.phrasing.idioms import idioms
 from rasa_topid.clarify.phrasing.names import REQUEST_VERBS, Name, split_name
 from rasa_topid.clarify.phrasing.noun_phrases import ASPECTS
 from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters, settle
@@ -13,7 +15,7 @@ from rasa_topid.clarify.phrasing.usage import IntentUsage
 
 
 def _saying(words: str) -> Description:
-    return Description("action", verb="say", gerund="saying", tail=words)
+    return Description("action", verb="say", tail=words)
 
 
 # Rasa's customary names for small talk, which has no object for a rule to find.
@@ -25,10 +27,18 @@ _CUSTOMARY = {
         "thank thanks thankyou": _saying("thank you"),
         "affirm yes": _saying("yes"),
         "deny no negate": _saying("no"),
+        "maybe unsure": _saying("that you aren't sure"),
+        "dontcare": _saying("that you don't mind"),
+        "moodgreat": _saying("that you feel great"),
+        "moodunhappy": _saying("that you feel unhappy"),
+        "praise compliment": Description("action", verb="give", tail="a compliment"),
+        "explain": Description("action", verb="have", tail="that explained"),
+        "handoff humanhandoff human": Description("action", verb="talk to", determiner="a", head="person"),
+        "contact contactus": Description("action", verb="contact", tail="us"),
         "botchallenge": Description("clause", tail="whether I am a bot"),
         "help": Description("clause", tail="what I can do"),
-        "stop": Description("action", verb="stop", gerund="stopping"),
-        "repeat": Description("action", verb="hear", gerund="hearing", tail="that again"),
+        "stop": Description("action", verb="stop"),
+        "repeat": Description("action", verb="hear", tail="that again"),
     }.items()
     for name in names.split()
 }
@@ -46,21 +56,27 @@ def customary(intent: str, name: Name) -> Description | None:
     return _CUSTOMARY.get("".join(split_name(intent))) or _CUSTOMARY.get("".join(name.words))
 
 
-def name_descriptions(name: Name, usage: IntentUsage) -> Iterator[Description]:
+def name_descriptions(name: Name, usage: IntentUsage) -> list[Description]:
     """The descriptions that keep all of the name."""
-    if len(name.words) > 1 and all(map(lexicon.is_plural, name.words)):
-        *others, last = name.words
+
+    def literal(words: Sequence[str]) -> list[Description]:
+        return list(_word_for_word(words, usage)) if words else []
+
+    return list(idioms(name.words, usage, literal)) or literal(name.words)
+
+
+def _word_for_word(words: Sequence[str], usage: IntentUsage) -> Iterator[Description]:
+    if len(words) > 1 and all(map(lexicon.is_plural, words)):
+        *others, last = words
         yield Description("topic", head=f"{', '.join(others)} and {last}", plural=True)
         return
-    if name.words[:2] == ("unable", "to"):
-        wished = name_descriptions(replace(name, words=name.words[2:]), usage)
-        yield from (Description("topic", tail=f"being unable to {one.text}") for one in wished if one.verb)
-        return
-    for clause in _readings(name.words, usage) if name.words else ():
+    for clause in _readings(words, usage):
         needed = {token.stem for token in clause[clause[0].letter == "V" :] if token.letter in CONTENT}
         for description in rules.descriptions(clause, usage):
-            said = {lexicon.stem(word) for word in description.text.lower().split()}
-            is_topic_question = clause[0].word == "what" and description.kind == "topic"
+            said = {lexicon.stem(word) for word in english.unspelt(description.text)}
+            is_topic_question = (
+                clause[0].word == "what" and "B" in letters(clause) and description.kind == "topic"
+            )
             if needed <= said and (
                 description.kind == _KINDS.get(clause[0].letter, "topic") or is_topic_question
             ):
@@ -93,6 +109,8 @@ def _readings(words: Sequence[str], usage: IntentUsage) -> Iterator[Clause]:
         yield (last, Token("for", "I"), *tokens[:-1])
     elif re.fullmatch("NN+", shape) and first.stem in ("problem", "issue"):
         yield (first, Token("with", "I"), *tokens[1:])
+    elif shape == "NN" and not last.word.isalpha() and "-" not in last.word:
+        yield (last, first)
     elif last.letter in "NG":
         yield (*tokens[:-1], replace(last, letter="N"))
 
@@ -121,17 +139,39 @@ def _as_action(tokens: Clause, usage: IntentUsage) -> Clause | None:
     (first, *rest), (*others, last) = tokens, tokens
     if first.letter == "V" and letters(rest[:1]) == "U":
         return tokens
+    if letters(rest[-1:]) == "E":
+        return None
     if not rest:
         return (first, Token("something", "o")) if first.letter == "V" else None
     if _leads_as_verb(first, rest, usage):
         return settle([Token(lexicon.inflect(first.word, "VB"), "V"), *map(_as_noun, rest)])
-    if not re.fullmatch("[JEG]*N+", letters(others)):
+    if not re.fullmatch("[JG]*N+(?:CN)?", letters(others)):
         return None
-    if last.word in _VERBS_THAT_MAY_COME_LAST or (
-        last.letter in "VNJ" and last.stem not in ASPECTS and _governs(last, others, usage) > 1
-    ):
+    if last.word in _VERBS_THAT_MAY_COME_LAST:
         return (Token(last.word, "V"), *others)
+    if (compound := tuple(last.word.split("-"))) in english.COMPOUNDS and usage.requests(compound[0]):
+        return (Token(compound[0], "V"), Token(compound[1], "U"), *others)
+    if last.stem not in ASPECTS and (verb := _verb_within(last, others, usage)):
+        return (Token(verb, "V"), *others)
     return (Token("turn", "V"), last, *others) if last.letter == "U" and usage.count("turn") else None
+
+
+def _verb_within(noun: Token, others: Sequence[Token], usage: IntentUsage) -> str | None:
+    """`seat_selection` is to select a seat, if the examples ask for that."""
+    stems = {token.stem for token in others}
+    verbs = Counter(
+        clause[match.start()].stem
+        for clause in usage.clauses
+        for match in re.finditer("VU?[DP]?[JN]*N", letters(clause))
+        if any(token.stem in stems for token in clause[match.start() + 1 : match.end()])
+    )
+    fitting = (
+        verb
+        for verb, times in verbs.items()
+        if noun.word.startswith(verb[: max(4, len(verb) - 1)]) and times >= min(2, len(usage.examples) / 8)
+    )
+    is_advice = noun.stem in ("suggestion", "recommendation")
+    return None if is_advice or noun.letter == "E" else next(fitting, None)
 
 
 def _as_noun(token: Token) -> Token:
@@ -153,6 +193,8 @@ def _leads_as_verb(word: Token, rest: Sequence[Token], usage: IntentUsage) -> bo
         return False
     if letters(rest[:1]) in ("P", "D", "T"):
         return True
+    if not usage.requests(word.stem) and word.stem not in REQUEST_VERBS and usage.times_as(word.stem, "N"):
+        return False
     if re.search("^C|n|E$|E[IR]|G$", letters(rest)) or word.word in ("pending", "missing"):
         return False
     if form == "G":
@@ -173,7 +215,12 @@ def _governs(verb: Token, others: Sequence[Token], usage: IntentUsage) -> int:
             following = [token.stem in stems and token.letter in "NU" for token in clause[at + 1 : at + 5]]
             is_adjacent = any(token.stem in stems for token in clause[at + 1 : at + 2])
             is_two_verbs = is_adjacent and letters(clause[at + 2 : at + 3]) in ("D", "P")
-            if clause[at].letter in "VG" and any(following) and not is_two_verbs:
+            is_led = (
+                not is_adjacent
+                or verb.stem in REQUEST_VERBS
+                or letters(clause[:at]).endswith(("T", "i", "y"))
+            )
+            if clause[at].letter in "VG" and any(following) and is_led and not is_two_verbs:
                 votes += 1
             elif is_adjacent:
                 votes -= 1

@@ -13,15 +13,22 @@ from itertools import pairwise
 from rasa_topid.clarify.phrasing import english, lexicon
 from rasa_topid.clarify.phrasing.usage import IntentUsage
 
-_PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+[a-z]?(?![a-z])|\d+|[^\W\d_]+")
+_PARTS = re.compile(
+    r"(?<![A-Za-z])[A-Za-z]\d(?!\d)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+[a-z]?(?![a-z])|\d+|[^\W\d_]+"
+)
 _JARGON = english.words(
-    "intent faq faqs chitchat smalltalk ask discuss inform query inquiry enquiry general qa form flow trigger "
+    "intent faq faqs chitchat smalltalk ask discuss inform general qa form flow trigger intro command "
     "user utter misc other default nlu skill v ai"
 )
+_LOOKUPS = english.words("query inquiry enquiry lookup")
+_RUN_TOGETHER = {"".join(pair): pair for pair in english.COMPOUNDS} | {
+    "datetime": ("date", "and", "time"),
+    "info": ("information",),
+}
 REQUEST_VERBS = english.words(
     "get check make change cancel report show find set book open close reset update edit pay play send tell "
     "add remove delete search track redeem share schedule request order view list start stop block sync "
-    "create convert"
+    "create convert give contact"
 )
 
 
@@ -30,12 +37,15 @@ class Name:
     words: tuple[str, ...]
     complete: bool
     """False if a word with a meaning of its own had to be dropped."""
+    is_lookup: bool
+    """Whether it says that the customer only wants to see something: `alarm_query`."""
 
     @property
     def stems(self) -> set[str]:
         """Those of its words, and of its two-word nouns, such as "top-up"."""
         compounds = ("-".join(pair) for pair in pairwise(self.words) if pair in english.COMPOUNDS)
-        return {lexicon.stem(word) for word in (*self.words, *compounds)}
+        brands = english.SPELLINGS.keys() & map("".join, pairwise(self.words))
+        return {lexicon.stem(word) for word in (*self.words, *compounds, *brands)}
 
 
 def split_name(intent: str) -> list[str]:
@@ -53,7 +63,13 @@ def shared_prefixes(intents: Collection[str]) -> set[str]:
 
 
 def read_name(intent: str, usage: IntentUsage, prefixes: Collection[str]) -> Name:
-    parts = split_name(intent)
+    typed = split_name(intent)
+    parts = [
+        word
+        for part in typed
+        if part not in _LOOKUPS
+        for word in _RUN_TOGETHER.get(part) or english.spelt_out(part)
+    ]
     if len(parts) == 2 and parts[0] in ("recommendation", "suggestion"):
         parts = [lexicon.readings(parts[1]).get("NOUN", parts[1]), f"{parts[0]}s"]
     words: list[str] = []
@@ -63,13 +79,20 @@ def read_name(intent: str, usage: IntentUsage, prefixes: Collection[str]) -> Nam
         is_a_group = (
             not position and part in prefixes and not share and usage.bot.count(lexicon.stem(part)) < 8
         )
-        if is_a_group or part == "query" or ((part in _JARGON or part.isdigit()) and share < 0.3):
+        if is_a_group or ((part in _JARGON or part.isdigit()) and share < 0.3):
             continue
-        is_in_compound = tuple(parts[position : position + 2]) in english.COMPOUNDS
+        pairs = [tuple(parts[max(at, 0) : at + 2]) for at in (position - 1, position)]
+        is_in_compound = any(
+            pair in english.COMPOUNDS or "".join(pair) in english.SPELLINGS for pair in pairs
+        )
         spelt = [part] if share >= 0.15 or is_in_compound or _is_word(part) else _spelt_out(part, usage)
         complete = complete and bool(spelt)
-        words += [word for word in spelt if word not in words[-1:] and (word == part or word not in _JARGON)]
-    return Name(tuple(words), complete)
+        words += [
+            word
+            for word in spelt
+            if word not in words[-1:] and (word == part or word not in _JARGON | _LOOKUPS)
+        ]
+    return Name(tuple(words), complete, not _LOOKUPS.isdisjoint(typed))
 
 
 def _is_word(word: str) -> bool:

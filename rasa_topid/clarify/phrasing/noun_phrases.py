@@ -19,19 +19,25 @@ PERSONAL = english.words(
     "name age old hobby voice accent creator maker boss birthday pet job favorite favourite bot robot human "
     "person real ai make create build program born from work feel like do ask speed"
 )
+_OF_A_VOICE = english.words("voice accent speed")
+_PREMISES = english.words("hours location")
 # Nouns for one side of something else: "order status", "transfer fee".
 ASPECTS = english.words(
     "status fee charge cost price limit time timing history type option info information detail rate policy "
-    "number date balance list issue problem error support method setting duration pressure mode estimate"
+    "number date balance list issue problem error support method setting duration pressure mode estimate "
+    "allowance guide schedule"
 )
 _ONE_EACH = ASPECTS - {"fee", "charge", "issue", "problem", "error"}
+_FAULTS = english.words("issue problem error delay outage dispute slow extra invalid missing stolen lost")
 _EMPTY_NOUNS = english.words("way thing lot kind sort bit question reason help idea one other")
 _EMPTY_MODIFIERS = english.words("many much more other few several charged good left")
 _CREATING = english.words(
     "open book order get make create set schedule request add send buy hear start report rent place apply "
-    "file submit reserve dispute flip roll write post talk speak chat raise play become"
+    "file submit reserve dispute flip roll write post talk speak chat raise play become give return"
 )
-_TENDING = english.words("change update reset check modify edit close find redeem track see renew verify")
+_TENDING = english.words(
+    "change update reset check modify edit close find redeem track see renew verify upgrade"
+)
 _ACTIVITY = ("ing", "ance", "ence", "ation", "ival", "ity", "ery")
 _UNIQUE = english.words("wrong right same next last current nearest latest best minimum maximum main total")
 
@@ -56,18 +62,37 @@ def noun_phrase(
         for token in modifiers
         if usage.is_typical(token, share=_MODIFIER_SHARE)
         and token.word not in _EMPTY_MODIFIERS
+        and (
+            token.stem in usage.named
+            or token.letter != "N"
+            or not lexicon.is_plural(token.word)
+            or token.word.endswith("ings")
+        )
         and f"un{token.stem}" != verb
     ]
     is_coordinated = "C" in letters(modifiers)
     if is_coordinated and len(kept) < len(modifiers):
         return None
-    phrase = Description(
-        "topic", modifier=usage.spell(kept), head=usage.spell([head]), plural=lexicon.is_plural(head.word)
-    )
-    if "NC" in letters(modifiers) and given not in ("my", "our"):
+    modifier, _, noun = usage.spell([*kept, head]).rpartition(" ")
+    phrase = Description("topic", modifier=modifier, head=noun, plural=lexicon.is_plural(head.word))
+    if "NC" in letters(modifiers) and given not in ("my", "our") and head.word not in english.ONE_OF_A_KIND:
         return phrase
     state = state or any(token.letter == "E" or token.word == "pending" for token in kept)
-    return determined(phrase, _determiner(given, kept, head, usage, verb=verb.partition(" ")[0], state=state))
+    state = state or (not verb and any(token.word in _FAULTS for token in (*kept, head)))
+    determiner = _determiner(given, kept, head, usage, verb=verb.partition(" ")[0], state=state)
+    return determined(replace(phrase, is_problem=state), determiner)
+
+
+def in_general(topic: Description) -> Description:
+    """ "Side effects", not "a side effect": a topic that is no complaint is about all of its kind."""
+    if topic.determiner not in ("a", "an") or topic.tail or topic.is_problem:
+        return topic
+    if (
+        not (topic.modifier + topic.head).replace(" ", "").replace("-", "").isalpha()
+        or not topic.text.islower()
+    ):
+        return replace(topic, determiner="the" if topic.modifier else "")
+    return replace(topic, determiner="", head=lexicon.plural(topic.head), plural=True)
 
 
 def determined(phrase: Description, determiner: str) -> Description:
@@ -87,13 +112,35 @@ def _determiner(
     is_unique = votes["the"] >= max(3, 0.7 * marked)
     uncounted = lexicon.is_plural(head.word) or english.is_mass(head.word)
     is_theirs = (usual == "my" and 4 * votes["my"] > votes[""]) or (given in ("my", "our") and usual != "a")
-    if head.stem in PERSONAL and (given == "your" or (not given and own["your"] > own["my"] + own["a"])):
+    is_addressed = own["your"] > own["my"] + own["a"] or (head.stem in _OF_A_VOICE and not usage.count("my"))
+    if head.stem in PERSONAL and (given == "your" or (not given and is_addressed)):
         return "my"
-    if head.word in english.ONE_OF_A_KIND and not modifiers:
+    is_ours = own["your"] > own["my"] + own["a"] + own["the"] or (
+        head.word in _PREMISES and not usage.count("my")
+    )
+    if is_ours and not (verb or state or given in ("my", "our")):
+        return "our"
+    if verb == "find" and own["a"] > own["my"] and not uncounted:
+        return "a"
+    if head.word in english.ONE_OF_A_KIND and not (modifiers and "C" not in letters(modifiers)):
         return "the"
+    if (
+        english.is_mass(head.word)
+        and (verb in _CREATING or head.word in ("money", "cash"))
+        and given != "the"
+    ):
+        return ""
+    if (
+        verb in _TENDING
+        and not (votes["my"] or usage.count("my") or given in ("my", "our"))
+        and len(usage.examples) > 5
+    ):
+        return "" if uncounted and verb == "find" else "a" if verb == "find" else "the"
+    if modifiers and modifiers[0].letter == "G" and uncounted and not (verb or given):
+        return ""
     if modifiers and modifiers[0].word in _UNIQUE:
         return "your" if is_theirs and modifiers[0].word != "wrong" else "the"
-    if not lexicon.readings(head.stem) and votes[""] >= marked and verb not in _CREATING:
+    if not lexicon.readings(head.stem) and votes[""] >= marked and not votes["my"] and verb not in _CREATING:
         return "a" if state and "-" in head.word else ""
     if state or (verb in _CREATING and given not in ("my", "our", "the")):
         return "" if uncounted else "the" if is_unique and not state else "a"

@@ -40,7 +40,7 @@ _LEADS_TO_A_REQUEST = re.compile(
 )
 _LIGHT_VERBS = english.words(
     "want need like know help think try let wonder say go explain look remind describe thank ask mean wish "
-    "take put keep understand"
+    "take put keep understand query"
 )
 # What the bot is asked to do, as the customer's side of it.
 _FOR_THE_CUSTOMER = {"tell": "hear", "show": "see", "display": "see", "list": "see", "give": "get"}
@@ -68,9 +68,8 @@ def actions(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
         if not _LEADS_TO_A_REQUEST.search(lead) or (verb[0].word in _LIGHT_VERBS - usage.named):
             continue
         words = " ".join(token.word for token in (*verb, *particle))
-        if match["me"]:
-            words = _FOR_THE_CUSTOMER.get(words, "get")
-        words = _FOR_THE_CUSTOMER.get(words, words)
+        is_own_deed = words == "give" and not match["me"]
+        words = words if is_own_deed else _FOR_THE_CUSTOMER.get(words, "get" if match["me"] else words)
         if not thing and tail and tail[0].word in _VERB_PREPOSITIONS and not match["me"]:
             end = len(re.match(PREPOSITIONAL, letters(tail))[0])  # type: ignore[index]
             words, thing, tail = f"{words} {tail[0].word}", tail[1:end], tail[end:]
@@ -83,6 +82,13 @@ def actions(clause: Clause, usage: IntentUsage) -> Iterator[Description]:
             )
             words, phrase = "get", advice
         is_complete = bool(thing) or (verb[0].stem in usage.named and match.end() == len(clause))
+        if words in ("add to", "remove from") and phrase.head:
+            words, _, preposition = words.partition(" ")
+            phrase = Description(
+                "topic", head="something", tail=spaced(preposition, determined(phrase, "your").thing)
+            )
+            yield _action(words, phrase)
+            continue
         for ending in _endings(tail, usage, phrase):
             if phrase.head == "something" and tail and not ending:
                 continue
@@ -137,6 +143,8 @@ def _with_problem(thing: Description, state: Clause, ending: str, *, negated: bo
         return _in_state(thing, words)
     if words == "charged" and thing.head in ("fee", "fees") and not negated:
         return Description("topic", tail=spaced("being charged", thing.text, ending))
+    if words == "received" and not negated:
+        return Description("topic", tail=spaced("receiving", thing.text, ending))
     if negated and words in ("recognised", "recognized"):
         return replace(thing, tail=spaced(thing.tail, "you don't", words[:-1], ending))
     is_unknown = not lexicon.readings(thing.head.lower()) and "-" not in thing.head and not thing.modifier
@@ -186,7 +194,7 @@ def _endings(tail: Clause, usage: IntentUsage, thing: Description) -> list[str]:
 
 
 def _action(verb: str, phrase: Description) -> Description:
-    return replace(phrase, kind="action", verb=verb, gerund=lexicon.inflect(verb, "VBG"))
+    return replace(phrase, kind="action", verb=verb, is_problem=False)
 
 
 def _in_state(phrase: Description, state: str) -> Description:

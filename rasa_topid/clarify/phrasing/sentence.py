@@ -21,6 +21,8 @@ from rasa_topid.encoder import tidy
 CONTENT = "NJVZGE#"
 _OPEN_CLASSES = {"NOUN": "N", "PROPN": "N", "ADJ": "J", "ADV": "R", "INTJ": "R", "NUM": "#"}
 _WORD = re.compile(r"[^\W\d_]+(?:['-][^\W\d_]+)*")
+_CODE = re.compile(r"[a-z]{1,2}\d|\d{1,3}[gk]")
+"""A noun such as "W2" or "5G"."""
 _MAX_WORDS = 60
 
 
@@ -75,7 +77,11 @@ def settle(tokens: Sequence[Token]) -> Clause:
     for position, token in enumerate(tokens):
         before = letters(settled)
         after = letters(tokens[position + 1 : position + 2])
-        if settled and token.word.endswith("s") and (settled[-1].word, token.word[:-1]) in english.COMPOUNDS:
+        if settled and " " in english.SPELLINGS.get(settled[-1].word + token.word, ""):
+            settled.append(Token(settled.pop().word + token.word, "N"))
+        elif (
+            settled and token.word.endswith("s") and (settled[-1].word, token.word[:-1]) in english.COMPOUNDS
+        ):
             settled.append(Token(f"{settled.pop().word}-{token.word}", "N"))
         elif settled and (settled[-1].word, token.word) in english.COMPOUNDS:
             first = settled.pop()
@@ -103,6 +109,8 @@ def _tokens(word: TaggedWord, is_value: bool) -> Iterator[Token]:
     for part in english.spelt_out(typed.lower()):
         if part in english.CLOSED_CLASSES:
             yield Token(part, english.CLOSED_CLASSES[part])
+        elif _CODE.fullmatch(part):
+            yield Token(part, "N", typed, particular=True)
         elif not _WORD.fullmatch(part):
             yield Token(part, "#" if part.isalnum() else "?", typed, particular=True)
         else:

@@ -10,7 +10,7 @@ from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters
 _DETERMINED = re.compile(r"[DP]?[JEG#]*[JN#]*N")
 _BEFORE_A_REQUEST = re.compile(r"(?:^|[TimnCI]|My)R*$")
 _DETERMINERS = {"a": "a", "an": "a", "another": "a", "any": "a", "the": "the", "my": "my", "our": "my"}
-_COMMON_ACRONYMS = english.words("pin id sim faq vat tv pc ai")
+_COMMON_ACRONYMS = english.words("pin id sim faq vat tv pc ai iban")
 # Too short for a word and unlike "bot", or without a vowel.
 _ACRONYM = re.compile(
     r"(?!app$|[^aeiou][aeiou][^aeiou]$)[a-z]{2,3}|[b-df-hj-np-tv-xz][b-df-hj-np-tv-xz\d]{1,5}"
@@ -73,6 +73,8 @@ class Usage:
 
     def spelling(self, word: str) -> str:
         """The word with its capitals: "PIN", "Visa", "iPhone"."""
+        if word in english.SPELLINGS:
+            return english.SPELLINGS[word]
         known = lexicon.readings(word)
         spellings = self._spellings.get(word, Counter())
         for typed, times in spellings.most_common():
@@ -116,4 +118,5 @@ class IntentUsage(Usage):
         return count >= min(2, len(self.examples)) and self.share(token.stem) >= share
 
     def spell(self, tokens: Iterable[Token]) -> str:
-        return " ".join(self.bot.spelling(token.word) for token in tokens)
+        words = " ".join(self.bot.spelling(token.word) for token in tokens)
+        return words.replace("visa", "Visa") if "Mastercard" in words else words
