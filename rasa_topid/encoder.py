@@ -25,9 +25,10 @@ MAX_CHARACTERS = 100_000
 
 _NETWORK = "onnx/model_quantized.onnx"
 _TOKENIZER = "tokenizer.json"
+_LAYERS = 6
 _LAYER_OUTPUTS = [
     "/embeddings/LayerNorm/Add_1_output_0",
-    *(f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in range(5)),
+    *(f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in range(_LAYERS - 1)),
     "last_hidden_state",
 ]
 _WINDOW = 254
@@ -45,7 +46,7 @@ class Window:
     own: range
     """Positions of the tokens that this window answers for. The rest is context."""
     layers: tuple[np.ndarray, ...]
-    """The embeddings and the six layers, each (tokens, WIDTH), with [CLS] first and [SEP] last."""
+    """The embeddings and then each layer's states, each (tokens, WIDTH), with [CLS] first and [SEP] last."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,14 +94,14 @@ class Encoder:
     neighbours. A batch is no faster on a CPU; `encode_all` uses threads instead.
     """
 
-    def __init__(self, files: dict[str, bytes]) -> None:
+    def __init__(self, files: dict[str, bytes], layers: int = _LAYERS) -> None:
         self._tokenizer = Tokenizer.from_buffer(files[_TOKENIZER])
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         # A user who types "[SEP]" means the text.
         self._tokenizer.encode_special_tokens = True
         self._start, self._end = (self._tokenizer.token_to_id(mark) for mark in ("[CLS]", "[SEP]"))
-        self._session = start_session(files[_NETWORK] + _middle_layer_outputs())
+        self._session = start_session(_exposing(files[_NETWORK], _LAYER_OUTPUTS[: layers + 1]))
         self._recent = lru_cache(maxsize=8)(self._encode)
 
     @staticmethod
@@ -110,10 +111,16 @@ class Encoder:
         return Encoder.load(download())
 
     @staticmethod
+    @cache
+    def lower(layers: int) -> "Encoder":
+        """The default encoder, stopped after that many layers. It is quicker, and `sentence` means little."""
+        return Encoder(_read_files(download()), layers)
+
+    @staticmethod
     def load(folder: Path) -> "Encoder":
         """The encoder in a folder that `download` returned, or in a copy of it."""
         try:
-            files = {name: (folder / name).read_bytes() for name in (_NETWORK, _TOKENIZER)}
+            files = _read_files(folder)
             key = hashlib.sha256(b"".join(files.values())).hexdigest()
             return _loaded.get(key) or _loaded.setdefault(key, Encoder(files))
         except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions.
@@ -147,7 +154,7 @@ class Encoder:
         first = max(own.start - _CONTEXT, 0)
         row = np.array([[self._start, *ids[first : own.stop + _CONTEXT], self._end]], dtype=np.int64)
         inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        return Window(first, own, tuple(layer[0] for layer in self._session.run(_LAYER_OUTPUTS, inputs)))
+        return Window(first, own, tuple(layer[0] for layer in self._session.run(None, inputs)))
 
 
 class CustomEncoder(Encoder):
@@ -194,10 +201,9 @@ def download() -> Path:
 
 def copy_files(target: Path) -> None:
     """Put the encoder's files where `Encoder.load(target)` finds them."""
-    source = download()
-    for name in (_TOKENIZER, _NETWORK):
+    for name, content in _read_files(download()).items():
         (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (target / name).write_bytes((source / name).read_bytes())
+        (target / name).write_bytes(content)
 
 
 def start_session(network: bytes) -> onnxruntime.InferenceSession:
@@ -215,12 +221,20 @@ def _divide(tokens: int) -> list[range]:
     return [range(start, min(start + step, tokens)) for start in range(0, tokens, step)]
 
 
-def _middle_layer_outputs() -> bytes:
-    """Bytes that, appended to the network, expose its middle layers: protobuf merges what is joined."""
-    from onnx import GraphProto, ModelProto, ValueInfoProto
+def _read_files(folder: Path) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in (_NETWORK, _TOKENIZER)}
 
-    outputs = [ValueInfoProto(name=name) for name in _LAYER_OUTPUTS[:-1]]
-    return bytes(ModelProto(graph=GraphProto(output=outputs)).SerializeToString())
+
+def _exposing(network: bytes, outputs: list[str]) -> bytes:
+    """The network with these outputs, and no step after the last of them."""
+    import onnx
+
+    model = onnx.load_from_string(network)
+    last = next(position for position, node in enumerate(model.graph.node) if outputs[-1] in node.output)
+    del model.graph.node[last + 1 :]
+    del model.graph.output[:]
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in outputs)
+    return bytes(model.SerializeToString())
 
 
 def _sentence_transformer(name_or_folder: str) -> Any:

@@ -67,3 +67,8 @@ def test_another_encoder_without_the_extra_names_the_install_command(encoder, mo
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(TopidError, match=r"pip install '.\[encoders\]'"):
         encoding.CustomEncoder(encoder, "intfloat/e5-small-v2")
+
+
+def test_the_lower_layers_alone_give_the_same_states(encoder):
+    whole, lower = encoder.encode("block my card"), Encoder.lower(2).encode("block my card")
+    assert np.array_equal(lower.token_states(), whole.token_states(2))
