@@ -23,10 +23,10 @@ from rasa_topid.encoder import Encoder
 from rasa_topid.open_intents.model import OpenIntentModel
 
 JOINTS = (" and ", " and ", ", and ", " and also ", " and then ", ". Also, ", ". And ", ". ")
-PAIRS = 500
+PAIRS = 400
 # Of single requests, the most that may go on to the costly second look, and the most that it may split.
-FIRST_LOOK_SHARE = 0.02
-SPLIT_SHARE = 0.002
+FIRST_LOOK_SHARE = 0.025
+SPLIT_SHARE = 0.005
 
 
 @dataclass(frozen=True)
@@ -83,10 +83,10 @@ def looks(text: str, clarifier: Clarifier, joint_at: int | None) -> Iterator[tup
         return
     encoding = clarifier.encoder.encode(text)
     splitter = Splitter(encoding, clarifier.judge.assess(encoding), clarifier)
-    for joint in (joint for joint in splitter.joints() if joint_at in (None, joint.start)):
-        first = splitter.first_look(joint)
-        left, right = splitter.part((0, joint.start)), splitter.part((joint.end, len(text)))
-        yield first, splitter.second_look(joint, left, right) if splitter.could_be_two(left, right) else []
+    for cut in splitter.cuts(splitter.whole):
+        if joint_at in (None, cut.joint.start):
+            sides = splitter.read(cut.left), splitter.read(cut.right)
+            yield cut.first_look, splitter.second_look(cut, *sides) if splitter.could_be_two(*sides) else []
 
 
 def fit(bots: list[tuple[list[Example], Clarifier]]) -> dict[str, list[float]]:

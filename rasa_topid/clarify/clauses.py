@@ -77,20 +77,30 @@ def find_joints(text: str) -> list[Joint]:
 def read_clause(text: str, span: Span, reading: Reading) -> Clause:
     start, end = span
     own = text[start:end]
-    classes = {word.word_class for word in reading.words if start <= word.start < end}
-    has_verb = bool(classes & {"VERB", "AUX"})
+    has_verb = any(word.word_class in ("VERB", "AUX") for word in reading.words if start <= word.start < end)
     earlier = [intent for intent in reading.intents if intent.object_span[1] <= start]
     if first := next((intent for intent in reading.intents if start <= intent.action_span[0] < end), None):
         if first.object_span[0] >= end:  # "block" and replace my card
             return Clause(span, own, f"{own} {first.object}", True, first.action, borrows=True)
-        if earlier and (first.object_span[0] < start or _PRONOUN.search(first.object)):  # order a new "one"
+        pronoun = _PRONOUN.search(text, first.action_span[1], end)
+        if earlier and pronoun and not _names_a_thing(reading, start, pronoun.start()):  # order a new "one"
             head = earlier[-1].object.split()[-1]
-            return Clause(span, own, _PRONOUN.sub(lambda _: head, own, count=1), True, first.action)
+            filled = text[start : pronoun.start()] + head + text[pronoun.end() : end]
+            return Clause(span, own, filled, True, first.action)
         return Clause(span, own, own, True, first.action)
-    if earlier and not has_verb and classes & {"NOUN", "PROPN"} and _follows(text, earlier[-1], start):
+    if (
+        earlier
+        and not has_verb
+        and _names_a_thing(reading, start, end)
+        and _follows(text, earlier[-1], start)
+    ):
         # change my address and "my number"
         return Clause(span, own, f"{earlier[-1].action} {own}", False, earlier[-1].action, borrows=True)
     return Clause(span, own, own, has_verb)
+
+
+def _names_a_thing(reading: Reading, start: int, end: int) -> bool:
+    return any(word.word_class in ("NOUN", "PROPN") for word in reading.words if start <= word.start < end)
 
 
 def _follows(text: str, intent: OpenIntent, start: int) -> bool:

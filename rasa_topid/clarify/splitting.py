@@ -6,10 +6,9 @@ whole message, and stops most single requests. The second reads each side as a m
 
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +18,14 @@ from rasa_topid.clarify.clarifier import Clarifier
 from rasa_topid.clarify.clauses import Clause, Joint, Span, find_joints, read_clause
 from rasa_topid.clarify.examples import base_intent
 from rasa_topid.clarify.negation import rules_out
-from rasa_topid.encoder import Encoding
+from rasa_topid.encoder import CustomEncoder, Encoding
+from rasa_topid.open_intents.model import Reading
 
 WEIGHTS = Path(__file__).parent / "data" / "splitting.json"
 """Each look's weights, with the bias last. `benchmarks/double_requests.py` fits them."""
 MAX_CHARACTERS = 1_000
-_MOST_JOINTS = 4
+# Rasa parses on its event loop, so the work on one message is bounded.
+_MOST_TRIES, _MOST_PARTS_READ = 3, 20
 _TRAINED_AS_ONE = 0.97
 """A message this close to one of the bot's examples is what the builder called one request."""
 
@@ -50,6 +51,25 @@ class Part:
         return not self.is_sure and rules_out(self.clause.text)
 
 
+@dataclass(frozen=True)
+class Cut:
+    joint: Joint
+    left: Clause
+    right: Clause
+    first_look: list[float]
+
+    @property
+    def parts_two_orders(self) -> bool:
+        return bool(self.left.action and self.right.action) and (
+            self.joint.is_linked or not self.joint.is_stop
+        )
+
+    @property
+    def is_promising(self) -> bool:
+        has_refusal = rules_out(self.left.text) or rules_out(self.right.text)
+        return has_refusal or self.joint.adds or self.parts_two_orders or _score("first", self.first_look) > 0
+
+
 class Splitter:
     """One message. `expected` gives the intents that answer the bot's own question, if it has asked one."""
 
@@ -64,63 +84,42 @@ class Splitter:
         self._encoding, self._text, self._verdict = encoding, encoding.text, verdict
         self._clarifier, self._judge = clarifier, clarifier.judge
         self._entities, self._expected = entities, expected
-        self._parts: dict[Span, Part] = {}
-        self._first_looks: dict[Joint, list[float]] = {}
+        self._joints = find_joints(self._text) if len(self._text) <= MAX_CHARACTERS else []
+        self._parts_read = 0
 
     def requests(self) -> list[Part]:
         """The requests in order, without any that the user ruled out. Empty if the message stands whole."""
-        joints = [joint for joint in self.joints() if self._is_promising(joint)]
-        joints = sorted(joints, key=lambda joint: -_score("first", self.first_look(joint)))[:_MOST_JOINTS]
-        joints.sort(key=lambda joint: joint.start)
-        while joints:
-            edges = [0, *(edge for joint in joints for edge in (joint.start, joint.end)), len(self._text)]
-            parts = [self.part(span) for span in zip(edges[::2], edges[1::2], strict=True)]
-            strengths = [self._strength(j, *sides) for j, sides in zip(joints, pairwise(parts), strict=True)]
-            if min(strengths) > 0:
-                wanted = [part for part in parts if not part.is_ruled_out]
-                return wanted if any(map(self._is_known, wanted)) else []
-            del joints[strengths.index(min(strengths))]
-        return []
+        parts = self._divide(self.whole) if self._joints else []
+        wanted = [part for part in parts if not part.is_ruled_out]
+        return wanted if len(parts) > 1 and any(map(self._is_known, wanted)) else []
 
-    def joints(self) -> list[Joint]:
-        """Those that are not inside an entity or an object, as the "and" of "terms and conditions" is."""
-        joints = find_joints(self._text) if len(self._text) <= MAX_CHARACTERS else []
-        if not joints or self._closeness > _TRAINED_AS_ONE:
-            return []
-        intents = self._clarifier.open_intents.read(self._encoding).intents
-        phrases = [*self._entities, *(intent.object_span for intent in intents)]
-        return [j for j in joints if not any(start < j.start and j.end < end for start, end in phrases)]
+    @cached_property
+    def whole(self) -> Part:
+        closeness = self._judge.model.closeness(self._encoding)
+        return Part(self._clause(0, len(self._text)), self._encoding, self._verdict, closeness)
 
-    def part(self, span: Span) -> Part:
-        if span not in self._parts:
-            clause = self._clause(span)
-            encoding = self._clarifier.encoder.encode(clause.standalone)
-            closeness = self._judge.model.closeness(encoding)
-            self._parts[span] = Part(clause, encoding, self._judge.assess(encoding), closeness)
-        return self._parts[span]
+    def cuts(self, part: Part) -> Iterator[Cut]:
+        """At each joint that is not inside an entity or an object, as that of "terms and conditions" is."""
+        start, end = part.clause.span
+        phrases = [*self._entities, *(intent.object_span for intent in self._reading.intents)]
+        for joint in self._joints if part.closeness < _TRAINED_AS_ONE else ():
+            is_in_a_phrase = any(first < joint.start and joint.end < last for first, last in phrases)
+            if start < joint.start and joint.end < end and not is_in_a_phrase:
+                left, right = self._clause(start, joint.start), self._clause(joint.end, end)
+                yield Cut(joint, left, right, self._first_look(part, joint, left, right))
+
+    def read(self, clause: Clause) -> Part:
+        self._parts_read += 1
+        encoding = self._clarifier.encoder.encode(clause.standalone)
+        return Part(clause, encoding, self._judge.assess(encoding), self._judge.model.closeness(encoding))
 
     def could_be_two(self, left: Part, right: Part) -> bool:
         return self._is_known(left) and self._is_known(right) and left.intent != right.intent
 
-    def first_look(self, joint: Joint) -> list[float]:
-        if joint not in self._first_looks:
-            left, right = self._sides(joint)
-            shorter = min(len(clause.standalone.split()) for clause in (left, right))
-            self._first_looks[joint] = [
-                *(joint.is_stop, joint.is_linked, joint.adds, joint.is_stop and joint.is_linked),
-                *(left.asks, right.asks, left.asks and right.asks, bool(left.action and right.action)),
-                *(left.has_verb, right.has_verb, left.borrows or right.borrows, right.points_back),
-                math.log(1 + shorter),
-                self._likeness(joint),
-                self._verdict.candidates[0].confidence,
-                self._closeness,
-            ]
-        return self._first_looks[joint]
-
-    def second_look(self, joint: Joint, left: Part, right: Part) -> list[float]:
+    def second_look(self, cut: Cut, left: Part, right: Part) -> list[float]:
         chances = [self._judge.model.probabilities(part.encoding) for part in (left, right)]
         return [
-            *self.first_look(joint),
+            *cut.first_look,
             *sorted((left.closeness, right.closeness)),
             *sorted(float(side.max()) for side in chances),
             left.is_sure + right.is_sure,
@@ -128,27 +127,43 @@ class Splitter:
             float(np.sqrt(chances[0] * chances[1]).sum()),
         ]
 
-    def _is_promising(self, joint: Joint) -> bool:
-        left, right = self._sides(joint)
-        if rules_out(left.text) or rules_out(right.text) or joint.adds:
-            return True
-        return _are_two_orders(joint, left, right) or _score("first", self.first_look(joint)) > 0
+    def _divide(self, part: Part) -> list[Part]:
+        cuts = sorted(self.cuts(part), key=lambda cut: -_score("first", cut.first_look))
+        for cut in [cut for cut in cuts if cut.is_promising][:_MOST_TRIES]:
+            if self._parts_read >= _MOST_PARTS_READ:
+                break
+            left, right = self.read(cut.left), self.read(cut.right)
+            if self._holds(cut, left, right):
+                return [*self._divide(left), *self._divide(right)]
+        return [part]
 
-    def _strength(self, joint: Joint, left: Part, right: Part) -> float:
-        """Above 0 if the joint parts two requests."""
+    def _first_look(self, part: Part, joint: Joint, left: Clause, right: Clause) -> list[float]:
+        meanings = np.array([self._meaning(clause) for clause in (left, right)])
+        first, second = (self._judge.model.likeness(meaning[None]) for meaning in meanings)
+        return [
+            *(joint.is_stop, joint.is_linked, joint.adds, joint.is_stop and joint.is_linked),
+            *(left.asks, right.asks, left.asks and right.asks, bool(left.action and right.action)),
+            *(left.has_verb, right.has_verb, left.borrows or right.borrows, right.points_back),
+            math.log(1 + min(len(clause.standalone.split()) for clause in (left, right))),
+            float(meanings[0] @ meanings[1]),
+            *sorted((float(first.max()), float(second.max()))),
+            float((first + second).max()),
+            part.verdict.candidates[0].confidence,
+            part.closeness,
+        ]
+
+    def _holds(self, cut: Cut, left: Part, right: Part) -> bool:
         if left.is_ruled_out or right.is_ruled_out:
             other = right if left.is_ruled_out else left
-            return 1.0 if self._is_known(other) and not other.clause.points_back else -math.inf
+            return self._is_known(other) and not other.clause.points_back
         if self.could_be_two(left, right):
-            if left.is_sure and right.is_sure and _are_two_orders(joint, left.clause, right.clause):
-                return 1.0
-            return _score("second", self.second_look(joint, left, right))
-        holds = (
-            self._is_half_unknown(joint, left, right)
+            is_plain = left.is_sure and right.is_sure and cut.parts_two_orders
+            return is_plain or _score("second", self.second_look(cut, left, right)) > 0
+        return (
+            self._is_half_unknown(cut.joint, left, right)
             or self._is_repeated(left, right)
-            or self._answers_and_asks(joint, left, right)
+            or self._answers_and_asks(cut.joint, left, right)
         )
-        return 1.0 if holds else -math.inf
 
     def _is_half_unknown(self, joint: Joint, left: Part, right: Part) -> bool:
         """ "Block my card and reserve a seat"."""
@@ -178,26 +193,20 @@ class Splitter:
     def _is_known(self, part: Part) -> bool:
         return part.verdict.kind != "lost" and self._judge.can_offer(part.intent)
 
-    def _sides(self, joint: Joint) -> tuple[Clause, Clause]:
-        return self._clause((0, joint.start)), self._clause((joint.end, len(self._text)))
+    def _clause(self, start: int, end: int) -> Clause:
+        return read_clause(self._text, (start, end), self._reading)
 
-    def _clause(self, span: Span) -> Clause:
-        return read_clause(self._text, span, self._clarifier.open_intents.read(self._encoding))
+    def _meaning(self, clause: Clause) -> np.ndarray:
+        """Its sentence vector, as the encoder read it within the whole message."""
+        if isinstance(self._clarifier.encoder, CustomEncoder):  # whose sentences are not made of our tokens
+            return self._clarifier.encoder.encode(clause.text).sentence
+        first, last = np.searchsorted([start for start, _ in self._encoding.token_spans], clause.span)
+        total = self._encoding.token_states()[first:last].sum(axis=0)
+        return np.asarray(total / max(np.linalg.norm(total), 1e-9))
 
-    def _likeness(self, joint: Joint) -> float:
-        """The cosine between the two sides, as the encoder read them within the whole."""
-        states = self._encoding.token_states()
-        starts = np.array([start for start, _ in self._encoding.token_spans])
-        left, right = states[starts < joint.start].sum(axis=0), states[starts >= joint.end].sum(axis=0)
-        return float(left @ right / max(np.linalg.norm(left) * np.linalg.norm(right), 1e-9))
-
-    @cached_property
-    def _closeness(self) -> float:
-        return self._judge.model.closeness(self._encoding)
-
-
-def _are_two_orders(joint: Joint, left: Clause, right: Clause) -> bool:
-    return bool(left.action and right.action) and (joint.is_linked or not joint.is_stop)
+    @property
+    def _reading(self) -> Reading:
+        return self._clarifier.open_intents.read(self._encoding)
 
 
 def _score(look: str, features: Sequence[float]) -> float:

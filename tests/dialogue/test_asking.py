@@ -100,7 +100,7 @@ async def test_an_untrained_request_is_named(chat):
 
 
 async def test_the_log_tells_what_was_asked_and_chosen(chat):
-    await chat.say(VAGUE, "yes", "savings", VAGUE, "/restart", VAGUE)
+    await chat.say(VAGUE, "yes", "savings", VAGUE, "/back", VAGUE)
     events = await chat.events()
     answered, abandoned, still_open = exchanges(events)
     assert (answered.message, answered.reply, answered.chosen) == (

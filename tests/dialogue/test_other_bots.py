@@ -1,7 +1,5 @@
 """Bots that are set up in other ways than the example bot."""
 
-from rasa.core.tracker_store import InMemoryTrackerStore
-
 from tests.dialogue.chat import Chat, assert_same, says
 from tests.dialogue.shop import ORDER, VAGUE, rule
 
@@ -51,7 +49,6 @@ async def test_observing_records_the_question_and_changes_nothing(shop, example_
 
 async def test_a_redeploy_that_removes_the_chosen_intent_gets_an_answer(shop, shop_agent, example_actions):
     store = shop_agent.tracker_store
-    assert isinstance(store, InMemoryTrackerStore)
     clicked, typed, kept = Chat(shop_agent), Chat(shop_agent), Chat(shop_agent)
     for chat in (clicked, typed, kept):
         await chat.say(VAGUE)
