@@ -42,7 +42,11 @@ def main() -> None:
     rows = ((as_edited(row["text"]), row) for row in map(json.loads, sys.stdin))
     for doc, row in parser.pipe(rows, as_tuples=True, batch_size=128):
         classes = [[*span(word, word), word.pos_] for word in doc if word.idx < len(row["text"])]
-        print(json.dumps({**row, "intents": verbs_and_objects(doc), "classes": classes}))
+        # spaCy may take the added full stop into a word.
+        intents = [
+            pair for pair in verbs_and_objects(doc) if max(map(max, pair.values())) <= len(row["text"])
+        ]
+        print(json.dumps({**row, "intents": intents, "classes": classes}))
 
 
 if __name__ == "__main__":

@@ -38,15 +38,13 @@ def prepare(data: Path, work: Path) -> None:
         labelled.append({**unlabelled[line], "intents": intents})
     labelled += read_labelled(EXAMPLES) + answers[::10]
     rest = [{**row, "intents": []} for line, row in enumerate(unlabelled) if line not in labels]
-    # The teacher's time goes where it teaches most: the cooking and biology forums are large and alike.
-    long_sources = {"stackexchange-cooking": 2, "stackexchange-biology": 3}
-    to_teach = [row for line, row in enumerate(rest) if line % long_sources.get(row["source"], 1) == 0]
+    # The labelled texts are mostly from forums. These give the parser's word classes for chat.
+    chat = [row for row in rest if not row["source"].startswith("stackexchange")][::4]
 
     work.mkdir(parents=True, exist_ok=True)
     write(work / "train.jsonl", labelled)
     write(work / "held-out.jsonl", train[::HELD_OUT_EVERY])
-    write(work / "to-teach.jsonl", to_teach)
-    write(work / "to-parse.jsonl", labelled + to_teach)
+    write(work / "to-parse.jsonl", labelled + chat)
     shutil.copyfile(data / "answers-train.jsonl", work / "answers-train.jsonl")
 
 

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
             extract = stack.enter_context(on_cluster(model, args.scheduler))
         else:
             # Loaded before the first line comes, so that a person who types it has the answer at once.
-            Encoder.default()
+            Encoder.lower(model.weights.branch)
         for lines in ready_lines(source):
             for row in extract(lines):
                 print(show(row))

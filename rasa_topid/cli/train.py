@@ -8,7 +8,6 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress
 
-from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.adapting import adapt
 from rasa_topid.open_intents.model import SHIPPED, OpenIntentModel
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
             model = _train(args, report)
         else:
             base = OpenIntentModel.load(args.model or SHIPPED)
-            model = adapt(base, args.source, Encoder.default(), seed=args.seed, report=report)
+            model = adapt(base, args.source, seed=args.seed, report=report)
     model.save(args.out)
     print(f"Wrote the model. Try it: rasa-topid extract --model {args.out}")
     return 0
@@ -76,5 +75,5 @@ def _train(args: argparse.Namespace, report: Callable[[str, float], None]) -> Op
 
     if args.bfloat16:
         use_bfloat16()
-    course = Course(args.source, Encoder.default(), seed=args.seed, report=report)
+    course = Course(args.source, seed=args.seed, report=report)
     return OpenIntentModel(course.run(epochs=args.epochs or _EPOCHS))

@@ -11,7 +11,6 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_topid.archive import TrainedBot
-from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import clear_errors
 from rasa_topid.nlu.component import WARM_UP, Component, readable_text
@@ -81,7 +80,7 @@ class OpenIntentExtractor(_Stage[ExtractorOptions]):
                         "Give its path from the bot's folder."
                     )
                 with self._storage.write_to(self._resource) as folder:
-                    adapt(OpenIntentModel.shipped(), examples, Encoder.default()).save(folder)
+                    adapt(OpenIntentModel.shipped(), examples).save(folder)
             return self._trained()
 
     def process(self, messages: list[Message]) -> list[Message]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.labelled import read_labelled
 from rasa_topid.open_intents.model import OpenIntentModel
@@ -12,7 +11,6 @@ from rasa_topid.open_intents.model import OpenIntentModel
 def adapt(
     model: OpenIntentModel,
     examples_file: Path,
-    encoder: Encoder,
     *,
     seed: int = 0,
     report: Callable[[str, float], None] = lambda stage, share_done: None,
@@ -27,4 +25,4 @@ def adapt(
     # After the checks: TensorFlow takes seconds to load.
     from rasa_topid.open_intents.training.recipe import adapted
 
-    return OpenIntentModel(adapted(model, rows, encoder, seed=seed, report=report))
+    return OpenIntentModel(adapted(model, rows, seed=seed, report=report))

@@ -19,7 +19,7 @@ _PATIENCE_SECONDS = 10
 
 def extract_all(model: OpenIntentModel, texts: Iterable[str]) -> Iterator[Row]:
     """A `{text, intents}` row for each text, lazily and in order."""
-    return map_in_threads(partial(_extract, model, Encoder.default()), texts)
+    return map_in_threads(partial(_extract, model, Encoder.lower(model.weights.branch)), texts)
 
 
 @contextmanager
@@ -76,4 +76,4 @@ _worker_model = lru_cache(maxsize=1)(OpenIntentModel)
 
 
 def _extract_on_worker(texts: list[str], weights: Weights) -> list[Row]:
-    return [_extract(_worker_model(weights), Encoder.default(), text) for text in texts]
+    return [_extract(_worker_model(weights), Encoder.lower(weights.branch), text) for text in texts]

@@ -34,8 +34,8 @@ class Method:
     decoder: Literal["viterbi", "beam", "exact"] = "exact"
     indicators: bool = False
     """Whether the beam and exact decoders must tag a word after each phrase such as "want to"."""
-    pairing: Literal["mlp", "distance"] = "distance"
-    least_existence: float = 0.3
+    pairing: Literal["mlp", "distance"] = "mlp"
+    least_existence: float = 0.1
     least_confidence: float = 0.25
 
 

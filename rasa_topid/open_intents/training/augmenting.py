@@ -8,6 +8,7 @@ from string import ascii_lowercase
 
 import numpy as np
 
+from rasa_topid.open_intents.decoding import ACTION, NONE, OBJECT
 from rasa_topid.open_intents.training.lessons import Lesson
 
 _SHORT = 140
@@ -88,7 +89,7 @@ def _command(lesson: Lesson) -> Lesson | None:
     """The bare command of a text with one plain request: "book a flight" from "Can I book a flight?"."""
     if len(lesson.pairs) != 1 or len(lesson.text) > _SHORT:
         return None
-    action, thing, _ = lesson.pairs[0]
+    action, thing = lesson.pairs[0]
     end = _CLAUSE_END.search(lesson.text, action)
     is_plain = _BEFORE_PLAIN_VERB.search(lesson.text[:action]) and not _NOT_A_COMMAND.match(
         lesson.text, action
@@ -101,20 +102,20 @@ def _command(lesson: Lesson) -> Lesson | None:
     )
 
 
-def _phrase(command: Lesson, role: int) -> Lesson:
-    places = np.flatnonzero(command.roles[:, role])
+def _phrase(command: Lesson, tag: int) -> Lesson:
+    places = np.flatnonzero(command.tags == tag)
     return command.part(places[0], places[-1] + 1)
 
 
 def _object_of(command: Lesson) -> Lesson:
-    return _phrase(command, 1).without_intents()
+    return _phrase(command, OBJECT).without_intents()
 
 
 def _with_pronoun(command: Lesson, between: Lesson) -> Lesson:
-    topic = Lesson.plain("the ") + _phrase(command, 1)
-    request = topic + between + _phrase(command, 0) + Lesson.plain(" it")
-    pair = (len(topic.text) + len(between.text), len(topic.text) - 1, 1.0)
-    return replace(request, existence=1.0, pairs=(pair,))
+    topic = Lesson.plain("the ") + _phrase(command, OBJECT)
+    request = topic + between + _phrase(command, ACTION) + Lesson.plain(" it")
+    pair = (len(topic.text) + len(between.text), len(topic.text) - 1)
+    return replace(request, pairs=(pair,))
 
 
 def _with_typo(lesson: Lesson, random: Random) -> Lesson:
@@ -137,7 +138,7 @@ def _without(pattern: re.Pattern[str], lesson: Lesson) -> Lesson:
     dropped = {
         place
         for match in pattern.finditer(lesson.text)
-        if lesson.roles[match.start()].sum() < 0.02
+        if lesson.tags[match.start()] == NONE
         for place in range(*match.span())
     }
     kept = [place for place in range(len(lesson.text)) if place not in dropped]

@@ -19,7 +19,7 @@ SIGNATURE = {
     "trigrams": tf.TensorSpec([None, None, TRIGRAMS, 3], tf.int32),
     "words": tf.TensorSpec([None], tf.int32),
     "existence": tf.TensorSpec([None], tf.float32),
-    "roles": tf.TensorSpec([None, None, 2], tf.float32),
+    "tags": tf.TensorSpec([None, None], tf.int32),
     "classes": tf.TensorSpec([None, None], tf.int32),
     "pairs": tf.TensorSpec([None, None, None], tf.float32),
 }
@@ -27,12 +27,10 @@ SIGNATURE = {
 _POOL = 3000
 
 
-def batches(
-    lessons: Sequence[Lesson], encoder: Encoder, *, layer: int, tokens: int, random: Random
-) -> Iterator[Batch]:
+def batches(lessons: Sequence[Lesson], *, layer: int, tokens: int, random: Random) -> Iterator[Batch]:
     """One shuffled pass over the lessons, in batches of about `tokens` tokens."""
     for pool in chunks(random.sample(lessons, len(lessons)), _POOL):
-        encodings = encoder.encode_all(lesson.text for lesson in pool)
+        encodings = Encoder.lower(layer).encode_all(lesson.text for lesson in pool)
         rows = [row for pair in zip(pool, encodings, strict=True) for row in _rows(*pair, layer)]
         groups: list[list[Batch]] = []
         for row in sorted(rows, key=lambda row: int(row["tokens"])):
@@ -48,17 +46,17 @@ def _rows(lesson: Lesson, encoding: Encoding, layer: int) -> Iterator[Batch]:
     for passage in passages(encoding, layer):
         starts = np.array([start for start, _ in passage.spans])
         pairs = np.zeros((len(starts), len(starts)), np.float32)
-        for *places, chance in lesson.pairs:
+        for places in lesson.pairs:
             if starts[0] <= min(places) and max(places) < passage.spans[-1][1]:
-                pairs[tuple(starts.searchsorted(places, side="right") - 1)] = chance
+                pairs[tuple(starts.searchsorted(places, side="right") - 1)] = 1
         yield {
             "states": passage.states,
             "tokens": np.array(len(passage.states)),
             "firsts": passage.firsts,
             "trigrams": passage.trigrams,
             "words": np.array(len(starts)),
-            "existence": np.array(lesson.existence if len(encoding.windows) == 1 else pairs.max()),
-            "roles": lesson.roles[starts],
+            "existence": pairs.max(),
+            "tags": lesson.tags[starts],
             "classes": lesson.classes[starts],
             "pairs": pairs,
         }

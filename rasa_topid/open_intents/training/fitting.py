@@ -6,7 +6,7 @@ from random import Random
 
 import tensorflow as tf
 
-from rasa_topid.encoder import Encoder
+from rasa_topid.open_intents.decoding import ACTION, OBJECT
 from rasa_topid.open_intents.training.batches import SIGNATURE, Batch, batches
 from rasa_topid.open_intents.training.crf import crf_loss
 from rasa_topid.open_intents.training.lessons import UNKNOWN_CLASS, Lesson
@@ -14,6 +14,7 @@ from rasa_topid.open_intents.training.network import Network
 from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, Weights
 
 _WARM_UP = 0.04
+_CANDIDATES = 12
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,6 @@ class Schedule:
 def fit(
     weights: Weights,
     lessons: Sequence[Lesson],
-    encoder: Encoder,
     schedule: Schedule,
     report: Callable[[float], None] = lambda share_done: None,
 ) -> Weights:
@@ -41,7 +41,7 @@ def fit(
     step = _training_step(network, schedule)
     random = Random(schedule.seed)
     seen = 0
-    for batch in batches(lessons, encoder, layer=weights.branch, tokens=schedule.batch_tokens, random=random):
+    for batch in batches(lessons, layer=weights.branch, tokens=schedule.batch_tokens, random=random):
         count = len(batch["words"])
         done = min((seen + count / 2) / len(lessons), 1.0)
         step(batch, min(done / _WARM_UP, 1 - done))
@@ -57,26 +57,37 @@ def use_bfloat16() -> None:
 
 def loss(network: Network, embedded: tf.Tensor, batch: Batch) -> tf.Tensor:
     """The sum, over the batch, of the losses of existence, tags, pairs and word classes."""
-    scores, existence, margins = network.predict(embedded, batch["words"])
+    scores, existence = network.predict(embedded, batch["words"])
     is_word = tf.sequence_mask(batch["words"], tf.shape(scores)[1], tf.float32)
-    roles, pairs = batch["roles"], batch["pairs"]
-    tags = tf.concat([tf.nn.relu(1 - tf.reduce_sum(roles, axis=-1, keepdims=True)), roles], axis=-1)
+    tags = batch["tags"]
     emissions = scores[..., TAG_COLUMNS]
     has_class = is_word * tf.cast(batch["classes"] != UNKNOWN_CLASS, tf.float32)
     classes = tf.nn.relu(batch["classes"])
-    hinge = pairs * tf.square(tf.nn.relu(1 - margins)) + (1 - pairs) * tf.square(tf.nn.relu(1 + margins))
-    best_tags = tf.argmax(tags, axis=-1, output_type=tf.int32)
     parts = [
         tf.nn.sigmoid_cross_entropy_with_logits(batch["existence"], existence),
-        # The CRF learns from the best path; a teacher's doubts reach the emissions directly.
-        0.3 * crf_loss(emissions, best_tags, batch["words"], network.variables["transitions"]),
-        0.7 * is_word * tf.nn.softmax_cross_entropy_with_logits(tags, emissions),
-        0.7 * is_word[:, None] * is_word[:, :, None] * hinge,
+        # The words' own loss keeps their chances meaningful without the transitions.
+        0.3 * crf_loss(emissions, tags, batch["words"], network.variables["transitions"]),
+        0.7 * is_word * tf.nn.sparse_softmax_cross_entropy_with_logits(tags, emissions),
+        0.7 * _pair_loss(network, scores, batch["pairs"], is_word),
         0.15
         * has_class
         * tf.nn.sparse_softmax_cross_entropy_with_logits(classes, scores[..., CLASS_COLUMNS]),
     ]
     return tf.add_n([tf.reduce_sum(part) for part in parts])
+
+
+def _pair_loss(network: Network, scores: tf.Tensor, pairs: tf.Tensor, is_word: tf.Tensor) -> tf.Tensor:
+    """The squared hinge loss, over the true pairs and the words most like them. The rest teach nothing."""
+    chances = tf.stop_gradient(tf.nn.softmax(scores[..., TAG_COLUMNS]))
+    count = tf.minimum(_CANDIDATES, tf.shape(scores)[1])
+    firsts, lasts = (
+        tf.math.top_k(is_word * (1 + chances[..., tag] + tf.reduce_max(pairs, axis)), count).indices
+        for tag, axis in ((ACTION, 2), (OBJECT, 1))
+    )
+    truth = tf.gather(tf.gather(pairs, firsts, batch_dims=1), lasts, axis=2, batch_dims=1)
+    is_first, is_last = (tf.gather(is_word, places, batch_dims=1) for places in (firsts, lasts))
+    shortfall = tf.nn.relu(1 - (2 * truth - 1) * network.margins(scores, firsts, lasts))
+    return is_first[:, :, None] * is_last[:, None] * tf.square(shortfall)
 
 
 def adversarial_push(gradient: tf.Tensor, words: tf.Tensor, size: float) -> tf.Tensor:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from rasa_topid.open_intents.decoding import ACTION, NONE, OBJECT
 from rasa_topid.open_intents.weights import WORD_CLASSES
 
 UNKNOWN_CLASS = -1
@@ -19,51 +20,44 @@ _MISTAKEN_FOR_NOUN = [_CLASS_NUMBERS[name] for name in ("VERB", "ADJ", "INTJ", "
 @dataclass(frozen=True, eq=False)
 class Lesson:
     text: str
-    existence: float
-    roles: np.ndarray
-    """(characters, 2): the chance of being in an action, and in an object. A word's first one counts."""
+    tags: np.ndarray
+    """(characters,): `NONE`, `ACTION` or `OBJECT`. A word's first character counts."""
     classes: np.ndarray
     """(characters,): positions in `WORD_CLASSES`, or `UNKNOWN_CLASS`."""
-    pairs: tuple[tuple[int, int, float], ...] = ()
-    """A character of an action's first word, one of an object's last word, and the pair's chance."""
+    pairs: tuple[tuple[int, int], ...] = ()
+    """A character of an action's first word, and one of its object's last word."""
 
     @classmethod
     def plain(cls, text: str) -> "Lesson":
         """A text with no intent."""
-        return cls(
-            text, 0.0, np.zeros((len(text), 2), np.float16), np.full(len(text), UNKNOWN_CLASS, np.int8)
-        )
+        return cls(text, np.full(len(text), NONE, np.int8), np.full(len(text), UNKNOWN_CLASS, np.int8))
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "Lesson":
-        """From labelled `intents` or a teacher's `soft` labels, and a parser's `classes` if there are any."""
-        lesson = cls.plain(row["text"])
+        """From a row's `intents`, and a parser's `classes` if there are any."""
+        spans = [(intent["action_span"], intent["object_span"]) for intent in row["intents"]]
+        pairs = tuple((action[0], thing[1] - 1) for action, thing in spans)
+        lesson = replace(cls.plain(row["text"]), pairs=pairs)
         for start, end, name in row.get("classes", ()):
             lesson.classes[start:end] = _CLASS_NUMBERS.get(name, UNKNOWN_CLASS)
-        if soft := row.get("soft"):
-            for start, *chances in soft["tags"]:
-                lesson.roles[start] = chances
-            lesson = replace(lesson, existence=soft["existence"], pairs=tuple(map(tuple, soft["pairs"])))
-        else:
-            spans = [(intent["action_span"], intent["object_span"]) for intent in row["intents"]]
-            for action, thing in spans:
-                lesson.roles[slice(*thing)] = (0, 1)
-                lesson.roles[slice(*action)] = (1, 0)
-            pairs = tuple((action[0], thing[1] - 1, 1.0) for action, thing in spans)
-            lesson = replace(lesson, existence=float(bool(pairs)), pairs=pairs)
-        lesson._correct_classes()
+        for action, thing in spans:
+            lesson.tags[slice(*thing)] = OBJECT
+            lesson.tags[slice(*action)] = ACTION
+        # A parser trained on news takes "book" in "book a flight" for a noun. The intents know better.
+        for action, thing in pairs:
+            lesson._correct_word(action, _MISTAKEN_FOR_VERB, _VERB)
+            lesson._correct_word(thing, _MISTAKEN_FOR_NOUN, _NOUN)
         return lesson
 
     def rewritten(self, text: str, origins: Sequence[int]) -> "Lesson":
         """The lesson for `text`, whose characters come from these ascending places in the old text."""
         places = np.asarray(origins, int)
         pairs = tuple(
-            (bisect(origins, action) - 1, bisect(origins, thing) - 1, chance)
-            for action, thing, chance in self.pairs
+            (bisect(origins, action) - 1, bisect(origins, thing) - 1)
+            for action, thing in self.pairs
             if places[0] <= min(action, thing) and max(action, thing) <= places[-1]
         )
-        existence = self.existence if pairs or not self.pairs else 0.0
-        return Lesson(text, existence, self.roles[places], self.classes[places], pairs)
+        return Lesson(text, self.tags[places], self.classes[places], pairs)
 
     def part(self, start: int, end: int) -> "Lesson":
         return self.rewritten(self.text[start:end], range(start, end))
@@ -75,21 +69,10 @@ class Lesson:
         shift = len(self.text)
         return Lesson(
             self.text + other.text,
-            max(self.existence, other.existence),
-            np.concatenate([self.roles, other.roles]),
+            np.concatenate([self.tags, other.tags]),
             np.concatenate([self.classes, other.classes]),
-            (
-                *self.pairs,
-                *((action + shift, thing + shift, chance) for action, thing, chance in other.pairs),
-            ),
+            (*self.pairs, *((action + shift, thing + shift) for action, thing in other.pairs)),
         )
-
-    def _correct_classes(self) -> None:
-        """A parser trained on news takes "book" in "book a flight" for a noun. The intents know better."""
-        for action, thing, chance in self.pairs:
-            if chance > 0.7:
-                self._correct_word(action, _MISTAKEN_FOR_VERB, _VERB)
-                self._correct_word(thing, _MISTAKEN_FOR_NOUN, _NOUN)
 
     def _correct_word(self, place: int, mistakes: list[int], right: int) -> None:
         while place and self.text[place - 1].isalnum():

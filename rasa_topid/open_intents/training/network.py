@@ -23,8 +23,6 @@ class Prediction(NamedTuple):
     """(texts, words, columns), laid out as `weights.py` says."""
     existence: tf.Tensor
     """(texts,) logits."""
-    margins: tf.Tensor
-    """(texts, words, words): the MLP's score for each action's first word and object's last word."""
 
 
 class Network:
@@ -62,7 +60,19 @@ class Network:
 
         attended = _attend(tf.nn.relu(self._dense(context, "attention")), is_word, ATTENTION_HEADS)
         scores = self._dense(tf.concat([words, context, attended], axis=-1), "output")
-        return Prediction(scores, existence, self._margins(scores))
+        return Prediction(scores, existence)
+
+    def margins(self, scores: tf.Tensor, firsts: tf.Tensor, lasts: tf.Tensor) -> tf.Tensor:
+        """(texts, firsts, lasts): the MLP's score for these first words of actions and last of objects."""
+        actions = tf.gather(scores[..., ACTION_COLUMNS], firsts, batch_dims=1)[:, :, None]
+        objects = tf.gather(scores[..., OBJECT_COLUMNS], lasts, batch_dims=1)[:, None]
+        action, action_factor = tf.split(actions, 2, axis=-1)
+        thing, thing_factor = tf.split(objects, 2, axis=-1)
+        apart = tf.clip_by_value(lasts[:, None] - firsts[:, :, None], -REACH, REACH) + REACH
+        joined = (
+            action + thing + action_factor * thing_factor + tf.gather(self.variables["pair.distance"], apart)
+        )
+        return self._dense(tf.nn.relu(self._dense(tf.nn.relu(joined), "pair.hidden")), "pair.score")[..., 0]
 
     def bilstm(self, rows: tf.Tensor, lengths: tf.Tensor, name: str) -> tf.Tensor:
         """Both directions in one loop, with the inputs' product outside it: small products are slow."""
@@ -88,16 +98,6 @@ class Network:
         wide = tf.nn.gelu(self._dense(states, f"{name}.widen"))
         return self._norm(states + self._drop(self._dense(wide, f"{name}.narrow")), f"{name}.narrow_norm")
 
-    def _margins(self, scores: tf.Tensor) -> tf.Tensor:
-        action, action_factor = tf.split(scores[:, :, None, ACTION_COLUMNS], 2, axis=-1)
-        thing, thing_factor = tf.split(scores[:, None, :, OBJECT_COLUMNS], 2, axis=-1)
-        places = tf.range(tf.shape(scores)[1])
-        apart = tf.clip_by_value(places - places[:, None], -REACH, REACH) + REACH
-        joined = (
-            action + thing + action_factor * thing_factor + tf.gather(self.variables["pair.distance"], apart)
-        )
-        return self._dense(tf.nn.relu(self._dense(tf.nn.relu(joined), "pair.hidden")), "pair.score")[..., 0]
-
     def _dense(self, rows: tf.Tensor, name: str) -> tf.Tensor:
         return tf.nn.bias_add(_times(rows, self.variables[f"{name}.kernel"]), self.variables[f"{name}.bias"])
 
@@ -122,8 +122,8 @@ def _times(rows: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
 
 def _attend(projected: tf.Tensor, is_real: tf.Tensor, heads: int) -> tf.Tensor:
     texts, length, width = tf.shape(projected)[0], tf.shape(projected)[1], projected.shape[-1] // 3
-    split = tf.reshape(projected, [texts, length, 3, heads, width // heads])
-    query, key, value = tf.unstack(tf.transpose(split, [2, 0, 3, 1, 4]))
+    split = tf.reshape(projected, [texts, length, 3 * heads, width // heads])
+    query, key, value = tf.split(tf.transpose(split, [0, 2, 1, 3]), 3, axis=1)
     match = tf.matmul(query * (width / heads) ** -0.5, key, transpose_b=True)
     attention = tf.nn.softmax(match + tf.where(is_real, 0.0, _HIDDEN)[:, None, None])
     return tf.reshape(tf.transpose(attention @ value, [0, 2, 1, 3]), [texts, length, width])

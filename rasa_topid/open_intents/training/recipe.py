@@ -20,7 +20,7 @@ from rasa_topid.open_intents.weights import Weights
 Report = Callable[[str, float], None]
 """Told the stage's name and the share of it that is done."""
 
-_PRETRAINING_TEXTS = 12_000
+_PRETRAINING_TEXTS = 8000
 _ANSWERS_PER_LABELLED_TEXT = 0.04
 _COMPOSED_PER_LABELLED_TEXT = 0.4
 _ADAPTING_LESSONS = 1500
@@ -29,19 +29,19 @@ _ADAPTING_LESSONS = 1500
 class Course:
     """The stages of training on a data folder. Only `train.jsonl` must be there; see the model card."""
 
-    def __init__(self, folder: Path, encoder: Encoder, *, seed: int, report: Report) -> None:
-        self._folder, self._encoder, self._seed, self._report = folder, encoder, seed, report
+    def __init__(self, folder: Path, *, seed: int, report: Report) -> None:
+        self._folder, self._seed, self._report = folder, seed, report
         labelled = read_labelled(folder / "train.jsonl")
         self._parsed = self._optional("parsed.jsonl")
         self._classes = {row["text"]: row.get("classes", []) for row in self._parsed}
         if not self._parsed:
-            self._classes = word_classes(OpenIntentModel.shipped(), labelled, encoder)
+            self._classes = word_classes(OpenIntentModel.shipped(), labelled)
         self._labelled = _lessons(labelled, self._classes)
         self._answers = _lessons(self._optional("answers-train.jsonl"), self._classes)
 
     def run(self, *, epochs: int) -> Weights:
         weights = self.pretrain(initial_weights(branch=2, layers=4, seed=self._seed))
-        return self.distil(self.fine_tune(weights, epochs=epochs))
+        return self.fine_tune(weights, epochs=epochs)
 
     def pretrain(self, weights: Weights) -> Weights:
         """On a parser's verbs and objects, as the paper does."""
@@ -53,15 +53,6 @@ class Course:
         lessons = self._epochs(epochs, Random(self._seed + 1))
         return self._fit("Fine-tuning", weights, lessons, Schedule(perturbation=0.5))
 
-    def distil(self, weights: Weights) -> Weights:
-        """On a larger model's soft labels, with the labelled texts among them."""
-        random = Random(self._seed + 2)
-        taught = _lessons(self._optional("taught.jsonl"), self._classes)
-        if not taught:
-            return weights
-        lessons = [retyped(lesson, random) for lesson in 2 * taught] + self._epochs(2, random)
-        return self._fit("Distilling", weights, lessons, Schedule())
-
     def _epochs(self, count: int, random: Random) -> list[Lesson]:
         lessons = count * self._labelled
         answers = min(round(_ANSWERS_PER_LABELLED_TEXT * len(lessons)), len(self._answers))
@@ -71,35 +62,31 @@ class Course:
     def _fit(self, stage: str, weights: Weights, lessons: list[Lesson], schedule: Schedule) -> Weights:
         if not lessons:
             return weights
-        return fit(
-            weights, lessons, self._encoder, replace(schedule, seed=self._seed), partial(self._report, stage)
-        )
+        return fit(weights, lessons, replace(schedule, seed=self._seed), partial(self._report, stage))
 
     def _optional(self, name: str) -> list[Row]:
         return read_labelled(self._folder / name) if (self._folder / name).exists() else []
 
 
-def adapted(
-    model: OpenIntentModel, rows: Sequence[Row], encoder: Encoder, *, seed: int, report: Report
-) -> Weights:
+def adapted(model: OpenIntentModel, rows: Sequence[Row], *, seed: int, report: Report) -> Weights:
     """The model's TOP-ID layers, tuned on `rows`. It rehearses our own examples, to forget little."""
     random = Random(seed)
     own = {row["text"].casefold() for row in rows}
     rehearsed = [row for row in read_labelled(EXAMPLES) if row["text"].casefold() not in own]
-    classes = word_classes(model, [*rows, *rehearsed], encoder)
+    classes = word_classes(model, [*rows, *rehearsed])
     repeats = min(max(_ADAPTING_LESSONS // len(rows), 3), 40)
     lessons = [
         retyped(lesson, random) for lesson in repeats * _lessons(rows, classes) + _lessons(rehearsed, classes)
     ]
     schedule = Schedule(rate=4e-4, transformer_rate=0, batch_tokens=512, seed=seed)
-    return fit(model.weights, lessons, encoder, schedule, partial(report, "Adapting"))
+    return fit(model.weights, lessons, schedule, partial(report, "Adapting"))
 
 
-def word_classes(model: OpenIntentModel, rows: Sequence[Row], encoder: Encoder) -> dict[str, list]:
+def word_classes(model: OpenIntentModel, rows: Sequence[Row]) -> dict[str, list]:
     """The word classes that a trained model gives each text. They stand in for a parser's."""
     return {
         encoding.text: [(word.start, word.end, word.word_class) for word in model.read(encoding).words]
-        for encoding in encoder.encode_all(row["text"] for row in rows)
+        for encoding in Encoder.lower(model.weights.branch).encode_all(row["text"] for row in rows)
     }
 
 

@@ -1,0 +1,45 @@
+from rasa.core.agent import Agent
+from rasa.model_training import train_nlu
+
+from tests.open_intents.test_commands import FAULTS
+
+CONFIG = """
+recipe: default.v1
+assistant_id: heating
+language: en
+pipeline:
+- name: WhitespaceTokenizer
+- name: CRFEntityExtractor
+- name: rasa_topid.nlu.OpenIntentDetector
+- name: rasa_topid.nlu.OpenIntentExtractor
+  examples: faults.txt
+"""
+NLU = """
+nlu:
+- intent: inform
+  examples: |
+    - I live in [Leeds](city)
+    - we are in [York](city)
+- intent: greet
+  examples: |
+    - hello
+    - good morning
+"""
+
+
+async def test_rasa_train_adapts_and_the_marks_never_become_entities(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, content in {"config.yml": CONFIG, "nlu.yml": NLU, "faults.txt": "\n".join(FAULTS)}.items():
+        (tmp_path / name).write_text(content)
+    model = train_nlu("config.yml", "nlu.yml", "models")
+    (tmp_path / "faults.txt").unlink()
+    agent = Agent.load(model)
+
+    parsed = await agent.parse_message("the shower is leaking")
+    assert [(intent["action"], intent["object"]) for intent in parsed["open_intents"]] == [
+        ("leaking", "shower")
+    ]
+    assert parsed["open_intent_probability"] > 0.5
+    assert {entity["entity"] for entity in parsed["entities"]} <= {"city"}
+    parsed = await agent.parse_message("I live in Leeds")
+    assert ([entity["value"] for entity in parsed["entities"]], parsed["open_intents"]) == (["Leeds"], [])
