@@ -72,7 +72,7 @@ slots:
       - active_loop: transfer_form
         requested_slot: recipient
     - type: from_text
-      not_intent: stop
+      not_intent: [stop, ask_capabilities, talk_to_agent, check_balance, block_card, report_lost_card, faq]
       conditions:
       - active_loop: transfer_form
         requested_slot: recipient
@@ -128,8 +128,12 @@ responses:
   - text: You're welcome.
   utter_stopped:
   - text: All right, I'll leave it there.
+  utter_go_on:
+  - text: All right. What can I do for you?
+  utter_nothing_more:
+  - text: All right. I'm here if you need me.
   utter_capabilities:
-  - text: I can open or close accounts, show your balance, send money, pay bills, look after your cards, update your details and start a loan application.
+  - text: I'm the bank's assistant. I can open or close accounts, show your balance, send money, pay bills, look after your cards, update your details and start a loan application.
   utter_agent:
   - text: I've asked a colleague to join this chat. The wait is usually under five minutes.
   utter_default:
@@ -154,6 +158,8 @@ responses:
   - text: How much would you like to send?
   utter_ask_reference:
   - text: What reference should go with the transfer?
+  utter_not_an_answer:
+  - text: Sorry, I can't use that. Say "stop" if you'd rather not send anything.
   utter_pay_bill:
   - text: Your open bills are under Payments in the app. Tap one to pay it today.
   utter_dispute_charge:
@@ -197,13 +203,25 @@ responses:
   utter_faq/opening_hours:
   - text: Our branches are open from 9 to 5 on weekdays, and from 9 to noon on Saturdays.
   utter_faq/atm_locations:
-  - text: The map in the app shows the nearest ATMs. All of ours are free to use.
+  - text: The map in the app shows the nearest ATMs and branches. Our ATMs are free to use.
   utter_faq/account_fees:
   - text: Savings accounts are free. Checking costs $3 a month, unless you pay in $500 or more.
   utter_faq/transfer_fees:
   - text: Transfers at home are free. A transfer abroad costs $5.
   utter_faq/interest_rates:
   - text: Savings earn 3.2% a year, paid monthly. Checking accounts earn no interest.
+  utter_faq/loan_rates:
+  - text: Personal loans start at 8.9%, car loans at 5.9% and mortgages at 4.7% a year.
+  utter_faq/account_number:
+  - text: Your account and routing numbers are under Accounts in the app.
+  utter_faq/deposits:
+  - text: You can deposit cash at any of our ATMs, and a check by photographing it in the app.
+  utter_faq/card_delivery:
+  - text: A new card takes up to five working days. You can track it under Cards in the app.
+  utter_faq/card_declined:
+  - text: A card is declined if it is blocked, expired or over its limit. The reason is under Cards in the app.
+  utter_faq/contact:
+  - text: You can call us day and night on 555-0100.
 
 session_config:
   session_expiration_time: 60

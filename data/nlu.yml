@@ -54,6 +54,7 @@ nlu:
     - sounds good
     - of course
     - correct
+    - yes, block it
 
 - intent: deny
   examples: |
@@ -108,6 +109,12 @@ nlu:
     - are you a bot?
     - what is this chat for?
     - which things can you handle?
+    - I need some help
+    - I've got a question
+    - I have a problem
+    - who am I talking to?
+    - who are you?
+    - do you have a name?
 
 - intent: talk_to_agent
   examples: |
@@ -122,6 +129,7 @@ nlu:
     - can somebody call me back?
     - I'd like to speak with a manager
     - is there a live agent available?
+    - I'd like to complain to someone
 
 - intent: open_savings_account
   examples: |
@@ -130,7 +138,7 @@ nlu:
     - open a savings account with [$500](amount)
     - I'd like to set up a new savings account
     - how do I start a savings account?
-    - I need an account to put money aside
+    - I need a savings account to put money aside
     - sign me up for savings
     - help me open a high-interest savings account
     - I'd like somewhere to save for a rainy day
@@ -145,10 +153,10 @@ nlu:
     - open a checking account with [$200](amount)
     - I'd like to set up a new checking account
     - how do I get a checking account?
-    - I need an account for my everyday spending
+    - I need checking for my everyday spending
     - sign me up for checking
-    - help me open a current account
-    - I need an account that my salary can be paid into
+    - help me open a student checking account
+    - I need a checking account that my salary can be paid into
     - new checking account please
     - I'd like an everyday account with checks
     - could you create a checking account for me?
@@ -165,7 +173,7 @@ nlu:
     - can you terminate my account?
     - delete my account
     - I'm moving to another bank and want my accounts closed
-    - what do I have to do to close an account?
+    - what do I have to do to get my account closed?
 
 - intent: check_balance
   examples: |
@@ -220,6 +228,8 @@ nlu:
     - can you wire [$1,200](amount) to someone for me?
     - I'd like to make a payment to my [brother](payee)
     - move [75](amount) to my [mom](payee)
+    - send [$25](amount) to [Priya](payee)
+    - move [300](amount) from checking to savings
     - how do I send money to another account?
     - pay my [roommate](payee) back [$18.50](amount)
     - start a bank transfer
@@ -239,6 +249,7 @@ nlu:
     - I'd like to make a bill payment
     - which bills do I still have to pay?
     - pay the [$80](amount) utility bill
+    - I want to pay what I owe on my [credit](card_type) card
 
 - intent: dispute_charge
   examples: |
@@ -253,6 +264,8 @@ nlu:
     - someone took [$90](amount) from my account without permission
     - there is a strange charge on my card
     - I need to contest a payment
+    - how do I get a refund?
+    - I think someone else is using my card
 
 - intent: block_card
   examples: |
@@ -268,6 +281,7 @@ nlu:
     - cancel my card
     - suspend my card please
     - make sure nobody can use my card
+    - block it
 
 - intent: unblock_card
   examples: |
@@ -297,6 +311,7 @@ nlu:
     - I'd like to order a spare card
     - the chip is broken, can you mail me a new card?
     - get me a new card
+    - I'd like to get a [credit](card_type) card
 
 - intent: activate_card
   examples: |
@@ -457,6 +472,7 @@ nlu:
     - do you have an ATM downtown?
     - where can I get cash out?
     - show me your cash machines
+    - where is your closest branch?
 
 - intent: faq/account_fees
   examples: |
@@ -496,3 +512,81 @@ nlu:
     - current savings rate
     - has the interest rate changed?
     - tell me about your rates
+
+- intent: faq/loan_rates
+  examples: |
+    - what are your loan rates?
+    - what's the interest rate on a mortgage?
+    - how much interest would I pay on a loan?
+    - what's the APR on a personal loan?
+    - current mortgage rates
+    - what rate do you charge on car loans?
+    - how expensive is it to borrow from you?
+    - are your loan rates fixed?
+    - what does a loan cost?
+    - have mortgage rates gone down?
+
+- intent: faq/account_number
+  examples: |
+    - where do I find my account number?
+    - what's your routing number?
+    - tell me my account number
+    - I need my routing number
+    - what's my IBAN?
+    - what is the bank's SWIFT code?
+    - my employer needs my account and routing numbers
+    - show my account number
+    - which numbers do I give someone who wants to pay me?
+    - where can I look up the routing number?
+
+- intent: faq/deposits
+  examples: |
+    - how do I deposit a check?
+    - where can I deposit cash?
+    - I'd like to make a deposit
+    - can I pay in a check with my phone?
+    - how do I put money into my account?
+    - do your ATMs take deposits?
+    - I have some cash to pay in
+    - is there mobile check deposit?
+    - how can I add funds?
+    - I need to cash a check
+
+- intent: faq/card_delivery
+  examples: |
+    - when will my card arrive?
+    - my new card still hasn't come
+    - how long does card delivery take?
+    - has my card been sent yet?
+    - can I track my new card?
+    - I'm still waiting for my card
+    - where is the card that I ordered?
+    - my card never arrived in the mail
+    - how long until I get my replacement card?
+    - card delivery status
+
+- intent: faq/card_declined
+  examples: |
+    - why was my card declined?
+    - my card got rejected at the store
+    - my card payment was refused
+    - my card isn't working
+    - the shop wouldn't accept my card
+    - my card keeps getting declined online
+    - I couldn't pay with my card
+    - why did my card payment fail?
+    - the terminal said declined
+    - contactless has stopped working
+
+- intent: faq/contact
+  examples: |
+    - how can I contact you?
+    - what number can I call you on?
+    - what's the bank's phone number?
+    - do you have a hotline?
+    - how do I reach you by phone?
+    - what's your email address?
+    - give me your contact details
+    - is there a number for customer service?
+    - where can I write to you?
+    - can I phone the bank?

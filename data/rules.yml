@@ -31,6 +31,18 @@ rules:
   - active_loop: null
   - action: action_drop_transfer
 
+- rule: Ask again when an answer does not fit the transfer
+  condition:
+  - active_loop: transfer_form
+  steps:
+  - or:
+    - intent: inform
+    - intent: affirm
+    - intent: deny
+  - action: utter_not_an_answer
+  - action: transfer_form
+  - active_loop: transfer_form
+
 - rule: Stop with nothing under way
   condition:
   - active_loop: null

@@ -27,3 +27,14 @@ stories:
   - action: utter_offer_block
   - intent: deny
   - action: utter_card_left_open
+
+# As rules, these two would contradict the stories above.
+- story: A yes with no question open
+  steps:
+  - intent: affirm
+  - action: utter_go_on
+
+- story: A no with no question open
+  steps:
+  - intent: deny
+  - action: utter_nothing_more
