@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rasa_topid.clarify.features import unit
 from rasa_topid.discovery.clustering import STRAY, centres, cluster, merge_alike
-from rasa_topid.discovery.meaning import meanings, unit
+from rasa_topid.discovery.meaning import meanings
 from rasa_topid.discovery.reader import Reader
 
 SAMPLE = 4000

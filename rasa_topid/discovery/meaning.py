@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from rasa_topid.clarify.features import unit
 from rasa_topid.clarify.phrasing.english import words
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.encoder import Encoding
@@ -16,11 +17,10 @@ _SMALL_TALK = words(
     "wonder want wanted need needed like trying try know think mean see have had got do doing going taking "
     "thing things something sir ma'am mind bother more right much please looking"
 )
-# Chosen on the development sets of benchmarks/discovery.py.
+# Chosen on the development sets of benchmarks/discover_sets.py.
 _WORD_WEIGHTS = {"action": 2.0, "object": 1.0, "VERB": 1.2, "NOUN": 0.8, "ADJ": 0.8, "": 0.1}
 _VERB_WEIGHTS = {"action": 1.0, "VERB": 0.5}
-_REQUESTS_WEIGHT = 0.5
-_VERBS_WEIGHT = 0.4
+_REQUESTS_WEIGHT, _STATES_WEIGHT, _VERBS_WEIGHT = 0.27, 0.53, 0.23
 
 
 def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
@@ -40,10 +40,6 @@ def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
     return unit(result)
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
-
-
 class _Views:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
@@ -59,7 +55,7 @@ class _Views:
         vector = vector + _REQUESTS_WEIGHT * (self.sentence(requests) if requests else vector)
         # A custom encoder's sentence vectors do not share a space with the word states.
         if not self._reader.has_custom_encoder:
-            vector += _weighted_states(encoding, reading.words, roles)
+            vector += _STATES_WEIGHT * _weighted_states(encoding, reading.words, roles)
         verbs = zip(reading.words, roles, strict=True)
         return vector, {
             word.text.lower(): _VERB_WEIGHTS[role]

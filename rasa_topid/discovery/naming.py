@@ -7,8 +7,8 @@ from itertools import count
 
 import numpy as np
 
+from rasa_topid.clarify.features import unit
 from rasa_topid.clarify.phrasing.lexicon import stem
-from rasa_topid.discovery.meaning import unit
 from rasa_topid.discovery.reader import LONGEST_PHRASE, Reader
 from rasa_topid.discovery.triage import Distinct
 
