@@ -154,8 +154,8 @@ def _check_domain(domain: Domain, options: PolicyOptions) -> None:
         )
     if not {protocol.UNAVAILABLE, protocol.DEFAULT_RESPONSE} & domain.responses.keys():
         raise TopidError(
-            f"ClarificationPolicy needs the response {protocol.UNAVAILABLE} or {protocol.DEFAULT_RESPONSE}, to "
-            "say while the action server is down. Add one to the domain, or run `rasa-topid add`."
+            f"ClarificationPolicy needs the response {protocol.UNAVAILABLE} or {protocol.DEFAULT_RESPONSE}, "
+            "to say while the action server is down. Add one to the domain, or run `rasa-topid add`."
         )
     sub_intents = [name.removeprefix("utter_") for name in domain.responses if "/" in name]
     options.check([*domain.intents, *sub_intents])

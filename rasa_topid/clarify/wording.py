@@ -36,6 +36,7 @@ class Phrases(_Group):
     closed: str = "That question has closed. Tell me what you need and I'll help."
     cancelled: str = "No problem. Let me know if you need anything else."
     rephrase: str = "Sorry, I didn't get that. Could you put it another way?"
+    request_again: str = "You also asked for something else. Please send me that again."
     too_long: str = "That message is too long for me. Please keep it under {limit} characters."
     unmet: str = "I can't help you {requests} yet. Is there anything else I can do for you?"
     unmet_unnamed: str = "Sorry, I can't help with that yet. Is there anything else I can do for you?"
@@ -102,7 +103,9 @@ class ReplyWords(_Group):
     )
     unsure: tuple[str, ...] = _list(
         "don't know, dunno, idk, not sure, no idea, unsure, maybe, either, any, whichever, what, huh, pardon,"
-        "which, what's the difference, what do you mean, don't understand, come again"
+        "which, what's the difference, what do you mean, don't understand, come again, hold on, hang on, "
+        "one sec, one second, one moment, just a sec, just a second, just a moment, let me think, let me check, "
+        "are you there, are you still there"
     )
     first: tuple[str, ...] = _list("1, first, 1st, one, a, former, number one, option one, option a, top one")
     second: tuple[str, ...] = _list("2, second, 2nd, two, b")

@@ -9,6 +9,8 @@ from rasa_topid.archive import TrainedBot
 from rasa_topid.clarify.ambiguity import Candidate, Verdict
 from rasa_topid.clarify.clauses import Span
 from rasa_topid.clarify.examples import base_intent
+from rasa_topid.clarify.negation import rules_out
+from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.splitting import Part, Splitter
 from rasa_topid.clarify.unmet import name_unmet
 from rasa_topid.encoder import Encoding
@@ -100,5 +102,14 @@ class Assessor:
             entry["unmet"] = name_unmet(requests, self._wording, text=encoding.text, part=is_part)
         elif verdict.kind != "sure":
             intents = [candidate.intent for candidate in verdict.candidates]
-            entry["question"] = self._clarifier.writer.ask(encoding, intents, self._wording).to_dict()
+            question = self._clarifier.writer.ask(encoding, intents, self._wording)
+            if _offers_what_is_ruled_out(question, encoding.text):
+                unmet = self._wording.phrases.cancelled.format()
+                return {"kind": "lost", "candidates": candidates[:1], "unmet": unmet}
+            entry["question"] = question.to_dict()
         return entry
+
+
+def _offers_what_is_ruled_out(question: Question, text: str) -> bool:
+    """As "Would you like to block your card?" does after "don't block my card"."""
+    return rules_out(text) and question.options[0].label.casefold().split()[0] in text.casefold().split()

@@ -62,7 +62,7 @@ class History:
 
     @property
     def action_failed(self) -> bool:
-        """Whether our latest action left no event. Rasa logs an action as run even when its server is down."""
+        """Whether our latest action left no event. Rasa logs it as run even when its server is down."""
         if self.action != len(self.events) - 1 or self.message is None:
             return False
         # In a story test no action runs, and no message has an id.

@@ -14,6 +14,7 @@ from rasa_topid.dialogue.history import History, OpenQuestion, asks_something, i
 from rasa_topid.dialogue.replays import Replay
 
 _CONTROL_INTENTS = ("restart", "back", "session_start")
+_RESTARTS = ("action_restart", "action_session_start")
 _DEFAULT_FALLBACK = "action_default_fallback"
 _REWIND = {"event": "rewind"}
 
@@ -180,6 +181,9 @@ class Mover:
     def _next_request(self, now: Situation, action: str) -> Move | None:
         history = now.history
         assert history.message is not None
+        if now.rival().action in _RESTARTS and history.queue():
+            plan = {"say": {"text": self._phrases.request_again.format()}}
+            return Move(protocol.NEXT, plan, {"queue": [], "then": {"action": now.rival().action}})
         if now.form or is_external(history.events[history.message]) or now.rival().action != protocol.LISTEN:
             return None
         said = history.latest("bot")

@@ -1,4 +1,4 @@
-"""Orders to replay a message, as `rasa_topid.actions` reads them. They point at its text and never hold it."""
+"""Orders to replay a message, for `rasa_topid.actions`. They point at its text and never hold it."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence

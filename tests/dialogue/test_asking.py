@@ -99,6 +99,11 @@ async def test_an_untrained_request_is_named(chat):
     assert "reserve a seat or request a special meal" in answer
 
 
+async def test_a_request_that_is_ruled_out_is_neither_run_nor_offered(chat):
+    [answer] = await chat.say("please don't block my card")
+    assert "block" not in answer and not chat.buttons
+
+
 async def test_the_log_tells_what_was_asked_and_chosen(chat):
     await chat.say(VAGUE, "yes", "savings", VAGUE, "/back", VAGUE)
     events = await chat.events()

@@ -28,6 +28,14 @@ async def test_intents_that_get_the_same_response_need_no_question(shop, example
     assert await says(agent, "I would like to adopt a kitten") == ["default"]
 
 
+async def test_a_flow_that_restarts_the_conversation_asks_for_the_waiting_request(shop, example_actions):
+    shop.rules["cancel_order"] = rule("cancel_order", "utter_cancel_order", "action_restart")
+    chat = Chat(shop.start(example_actions))
+    cancelled, again = await chat.say("cancel my order and track my parcel")
+    assert cancelled == "cancel_order" and "again" in again
+    assert await chat.say("track my parcel") == ["track_parcel"]
+
+
 async def test_a_risky_intent_is_confirmed_in_the_builders_words(shop, example_actions):
     shop.detector["always_confirm"] = ["cancel_order"]
     shop.policy["questions"] = [{"intents": ["cancel_order"], "text": "Really {cancel}?"}]
