@@ -1,7 +1,8 @@
 """Whether to act, ask, confirm or fall back."""
 
+import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,11 +23,13 @@ from rasa_topid.options import Options, suggestion
 
 __all__ = ["AmbiguityJudge", "AmbiguityOptions", "Candidate", "Rates", "Verdict"]
 
+logger = logging.getLogger(__name__)
+
 _FILE = "ambiguity.npz"
 _VERSION = 1
 _MAX_OPTIONS = 4
-_LEAST_OPTION = 0.02
-_LEAST_AGAINST_SMALL_TALK = 0.25
+_LEAST_OPTION, _ENOUGH_COVERED = 0.04, 0.9
+_SMALL_TALK_LEAD = 3
 # Another classifier has not been tried on held-out examples, so it only tips a close call.
 _OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.02
 
@@ -115,7 +118,9 @@ class AmbiguityJudge:
             max_error_rate=options.max_error_rate,
             max_ask_rate=options.max_ask_rate,
         )
-        return cls(model, options, replace(findings, risk_cut_off=risk))
+        judge = cls(model, options, replace(findings, risk_cut_off=risk))
+        judge._warn_of_missed_limits()
+        return judge
 
     def assess(self, encoding: Encoding, ranking: Mapping[str, float] | None = None) -> Verdict:
         """`ranking` holds the scores of the bot's own classifier, if that is not `model`."""
@@ -163,6 +168,22 @@ class AmbiguityJudge:
         data, _ = storage.load(folder / _FILE, version=_VERSION)
         return cls(model, AmbiguityOptions(**data["options"]), Findings(**data["findings"]))
 
+    def _warn_of_missed_limits(self) -> None:
+        options, expected = self.options, self.expected()
+        # The next message counts as one more error, so few examples cannot promise a low rate.
+        count = len(self._in_scope)
+        promised = (expected.wrong * count + 1) / (count + 1)
+        if options.max_error_rate is not None and promised > options.max_error_rate + 1e-9:
+            logger.warning(
+                f"max_error_rate is {options.max_error_rate:.1%}, but these {count} examples support no less "
+                f"than {promised:.1%}. Add examples{'' if options.max_ask_rate is None else ', or raise max_ask_rate'}."
+            )
+        if options.max_ask_rate is not None and expected.asked > options.max_ask_rate:
+            logger.warning(
+                f"max_ask_rate is {options.max_ask_rate:.1%}, but falling back and always_confirm alone interrupt "
+                f"{expected.asked:.1%} of held-out examples. Lower max_lost_rate, or confirm fewer intents."
+            )
+
     def _with_second_opinion(self, encoding: Encoding, ranking: Mapping[str, float]) -> Belief:
         theirs = np.zeros(len(self._positions))
         for intent in ranking.keys() & self._positions.keys():
@@ -175,14 +196,13 @@ class AmbiguityJudge:
         t1, t2 = self.options.t1, self.options.t2
         if t1 is None and t2 is None:
             return belief.risk > self._findings.risk_cut_off
-        best, second, *_ = *belief.chances, 0
-        return best < (t1 or 0) or best - second < (t2 or 0)
+        return belief.chances[0] < (t1 or 0) or belief.lead < (t2 or 0)
 
     def _decide(self, belief: Belief, *, is_doubted: bool) -> Verdict:
         intents = self.model.intents
         ranked = [Candidate(intents[i], p) for i, p in zip(belief.ranked, belief.chances, strict=True)]
         best = ranked[0]
-        offered = [c for c in ranked if self.can_offer(c.intent) and c.confidence >= _LEAST_OPTION]
+        offered = [candidate for candidate in _likely(ranked) if self.can_offer(candidate.intent)]
         if best.intent in self._out_of_scope:
             # A bot that has an intent for this has a reply for it too.
             is_answered = not is_doubted and base_intent(best.intent) != "nlu_fallback"
@@ -190,7 +210,9 @@ class AmbiguityJudge:
         if belief.off_topic > self._findings.lost_cut_off:
             return Verdict("lost", (best,))
         if not self.can_offer(best.intent):
-            is_doubted = is_doubted and bool(offered) and offered[0].confidence >= _LEAST_AGAINST_SMALL_TALK
+            is_doubted = is_doubted and any(
+                c.confidence * _SMALL_TALK_LEAD > best.confidence for c in offered
+            )
         if not is_doubted:
             return Verdict("unsure" if best.intent in self._risky else "sure", (best,))
         return Verdict("torn" if len(offered) > 1 else "unsure", tuple(offered[:_MAX_OPTIONS] or [best]))
@@ -210,6 +232,16 @@ class AmbiguityJudge:
 
         risks = np.array([belief.risk for _, belief in self._in_scope])
         return Outcomes(risks, outcomes(is_doubted=False), outcomes(is_doubted=True))
+
+
+def _likely(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
+    """The candidates that are worth a button: one more would seldom be chosen, and would look silly."""
+    covered = 0.0
+    for position, candidate in enumerate(ranked):
+        if candidate.confidence < _LEAST_OPTION or (covered >= _ENOUGH_COVERED and position >= 2):
+            return
+        covered += candidate.confidence
+        yield candidate
 
 
 def _outcome(verdict: Verdict, truth: str) -> tuple[bool, bool, bool]:

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-DEFAULT_ASK_RATE = 0.2
-DEFAULT_ERROR_RATE = 0.01
-DEFAULT_LOST_RATE = 0.03
+_DEFAULT_ASK_RATE, _DEFAULT_LOST_RATE = 0.2, 0.02
 # Under default settings a cut-off stays in these ranges. The lower ends keep a well-separated bot from
 # spending its budget on plain messages. The upper ends keep a few odd examples from silencing a small one.
-_RISK_RANGE = (0.12, 0.6)
-_OFF_TOPIC_RANGE = (0.5, 0.85)
-# A message that is more likely wrong than right is worth a question, however few errors are left.
-_EVEN_ODDS = 0.5
+_RISK_RANGE = (0.38, 0.65)
+_OFF_TOPIC_RANGE = (0.35, 0.7)
+_NEGLIGIBLE_RISK = 0.05
 
 
 @dataclass(frozen=True)
@@ -41,27 +38,26 @@ class Outcomes:
 def fit_risk_cut_off(
     outcomes: Outcomes, *, max_error_rate: float | None, max_ask_rate: float | None
 ) -> float:
-    """The risk above which to ask. A limit that is set overrules a default; of two, `max_ask_rate` holds."""
+    """The risk above which to ask. Of two limits that cannot both be met, `max_ask_rate` holds."""
     asked, wrong, _ = outcomes.if_trusted.T
     asked_in_doubt, wrong_in_doubt, _ = outcomes.if_doubted.T
     count = len(outcomes.risks)
 
-    allowed = _allowed(DEFAULT_ERROR_RATE if max_error_rate is None else max_error_rate, count)
-    avoidable = np.sort(outcomes.risks[wrong & ~wrong_in_doubt])
-    spare = max(allowed - wrong_in_doubt.sum(), 0)
-    cut_off = min(np.nextafter(avoidable[spare], -1), _EVEN_ODDS) if spare < len(avoidable) else _EVEN_ODDS
+    def asking_at_most(rate: float) -> float:
+        return _exceeded_by(outcomes.risks[asked_in_doubt & ~asked], _allowed(rate, count) - asked.sum())
 
-    optional = outcomes.risks[asked_in_doubt & ~asked]
-    if max_error_rate is None:
-        # Few examples cannot show that errors are rare, so they do not earn the right to ask less.
-        cut_off = max(cut_off if count * DEFAULT_ERROR_RATE >= 5 else 0, _RISK_RANGE[0])
-    if max_ask_rate is not None:
-        budget = _allowed(max_ask_rate, count) - asked.sum()
-        return max(cut_off, _exceeded_by(optional, budget)) if max_ask_rate else 1.0
-    if max_error_rate is None:
-        budget = _allowed(DEFAULT_ASK_RATE, count) - asked.sum()
-        return max(cut_off, min(_exceeded_by(optional, budget), _RISK_RANGE[1]))
-    return float(cut_off)
+    if max_error_rate is not None:
+        avoidable = np.sort(outcomes.risks[wrong & ~wrong_in_doubt])
+        spare = max(_allowed(max_error_rate, count) - wrong_in_doubt.sum(), 0)
+        # Clear examples say nothing of vague messages, so few errors are no reason to stop asking.
+        cut_off = float(np.nextafter(avoidable[spare:].min(initial=_RISK_RANGE[1]), -1))
+    elif max_ask_rate is not None:
+        cut_off = _NEGLIGIBLE_RISK
+    else:
+        return float(np.clip(asking_at_most(_DEFAULT_ASK_RATE), *_RISK_RANGE))
+    if max_ask_rate is None:
+        return cut_off
+    return max(cut_off, asking_at_most(max_ask_rate)) if max_ask_rate else 1.0
 
 
 def fit_lost_cut_off(
@@ -71,7 +67,7 @@ def fit_lost_cut_off(
     count = len(off_topic)
     if max_lost_rate is not None:
         return _exceeded_by(off_topic, _allowed(max_lost_rate, count))
-    rate = min(DEFAULT_LOST_RATE, 1 if max_ask_rate is None else max_ask_rate)
+    rate = min(_DEFAULT_LOST_RATE, 1 if max_ask_rate is None else max_ask_rate)
     return float(np.clip(_exceeded_by(off_topic, round(rate * count)), *_OFF_TOPIC_RANGE))
 
 

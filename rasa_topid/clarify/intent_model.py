@@ -15,7 +15,8 @@ from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.features import Features, Featurizer, Lexicon, off_topic_texts
 from rasa_topid.clarify.ridge import KernelRidge
 from rasa_topid.clarify.scorer import Belief, Scorer
-from rasa_topid.encoder import Encoder, Encoding
+from rasa_topid.clarify.spelling import Speller, known_words
+from rasa_topid.encoder import MAX_CHARACTERS, Encoder, Encoding
 from rasa_topid.errors import TopidError
 
 _FILE = "intent_model.npz"
@@ -57,13 +58,14 @@ class IntentModel:
         index: ExampleIndex,
         scorer: Scorer,
         held_out: HeldOut,
+        speller: Speller,
+        encoder: Encoder,
     ) -> None:
         self.intents = tuple(intents)
         self.held_out = held_out
-        self._featurizer, self._index, self._scorer = featurizer, index, scorer
-        self._recent = lru_cache(maxsize=8)(
-            lambda encoding: scorer.score(index.measure(featurizer.read(encoding)))
-        )
+        self.featurizer, self.index, self._scorer = featurizer, index, scorer
+        self._speller, self._encoder = speller, encoder
+        self._recent = lru_cache(maxsize=8)(self._score)
 
     @classmethod
     def fit(cls, examples: Sequence[Example], encoder: Encoder) -> "IntentModel":
@@ -90,7 +92,8 @@ class IntentModel:
             for row in order[fold::folds]:
                 beliefs[row] = scorer.score(index.measure(features[row]))[1]
         held_out = HeldOut.of(labels, [beliefs[row] for row in range(len(order))])
-        return cls(intents.tolist(), featurizer, fit_index(order), scorer, held_out)
+        speller = Speller(known_words([*map(name_as_text, intents), *(example.text for example in examples)]))
+        return cls(intents.tolist(), featurizer, fit_index(order), scorer, held_out, speller, encoder)
 
     def probabilities(self, encoding: Encoding) -> np.ndarray:
         """Each intent's probability, in the order of `intents`, if the message is one of them."""
@@ -101,16 +104,16 @@ class IntentModel:
 
     def closeness(self, encoding: Encoding) -> float:
         """The sentence cosine to the nearest example. A large bot keeps a spread of 2,500 to compare with."""
-        return float((self._index.sentences @ encoding.sentence).max())
+        return float((self.index.sentences @ encoding.sentence).max())
 
     def likeness(self, sentences: np.ndarray) -> np.ndarray:
         """For each intent, its examples' mean cosine to the nearest of these sentence vectors."""
-        nearest = (self._index.sentences @ sentences.T).max(axis=1)
-        members = self._index.members[:, 1:]
+        nearest = (self.index.sentences @ sentences.T).max(axis=1)
+        members = self.index.members[:, 1:]
         return np.mean(nearest[members], axis=1, where=members >= 0)
 
     def save(self, folder: Path) -> None:
-        featurizer, index = self._featurizer, self._index
+        featurizer, index = self.featurizer, self.index
         parts = (featurizer, featurizer.lexicon, index, index.ridge, self._scorer, self.held_out)
         arrays = {
             f"{type(part).__name__}.{name}": value
@@ -118,10 +121,12 @@ class IntentModel:
             for name, value in vars(part).items()
             if isinstance(value, np.ndarray)
         }
-        storage.save(folder / _FILE, version=_VERSION, data={"intents": self.intents}, arrays=arrays)
+        data = {"intents": self.intents, "words": self._speller.words}
+        storage.save(folder / _FILE, version=_VERSION, data=data, arrays=arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> "IntentModel":
+    def load(cls, folder: Path, encoder: Encoder | None = None) -> "IntentModel":
+        """`encoder` is the one that the model was fitted with, if that was not the default."""
         data, arrays = storage.load(folder / _FILE, version=_VERSION)
 
         def fields(part: type) -> dict[str, np.ndarray]:
@@ -134,7 +139,15 @@ class IntentModel:
             ExampleIndex(KernelRidge(**fields(KernelRidge)), **fields(ExampleIndex)),
             Scorer(**fields(Scorer)),
             HeldOut(**fields(HeldOut)),
+            Speller(data["words"]),
+            encoder or Encoder.default(),
         )
+
+    def _score(self, encoding: Encoding) -> tuple[np.ndarray, Belief]:
+        mended = self._speller.mend(encoding)
+        if mended != encoding.text:
+            encoding = self._encoder.encode(mended[:MAX_CHARACTERS])
+        return self._scorer.score(self.index.measure(self.featurizer.read(encoding)))
 
 
 def name_as_text(intent: str) -> str:

@@ -1,4 +1,4 @@
-"""Turns evidence into chances, with three small linear models that are the same for every bot."""
+"""Turns evidence into chances, with two small networks that are the same for every bot."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +10,7 @@ from rasa_topid.clarify.evidence import SHORTLIST, Evidence
 from rasa_topid.clarify.features import DATA
 
 # Outside the shortlist there is only the ridge score to go by.
-_TAIL_SLOPE = 12.0
+_TAIL_STEP, _TAIL_SLOPE = 2.0, 12.0
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
@@ -35,18 +35,27 @@ class Belief:
         return cls(ranked.tolist(), probabilities[ranked].tolist(), vague, off_topic)
 
     @property
+    def lead(self) -> float:
+        """How far the likeliest intent is ahead of the next."""
+        return self.chances[0] - sum(self.chances[1:2])
+
+    @property
     def risk(self) -> float:
-        """The chance that acting on the likeliest intent is a mistake."""
-        return 1 - self.chances[0] * (1 - self.vague) * (1 - self.off_topic)
+        """From 0 to 1, how unwise it is to act on the likeliest intent. Cut-offs give it its meaning."""
+        # A hint of vagueness counts for little, and better than even odds for much.
+        is_plain = 1 / (1 + (2 * self.vague) ** 4)
+        return 1 - self.lead * is_plain * max(1 - self.off_topic, 0)
 
 
 @dataclass(frozen=True)
 class Scorer:
-    """Weights learned from many simulated bots by `benchmarks.asking_training`."""
+    """Weights learned from many simulated bots by `benchmarks.asking_training`, in the form of `network`."""
 
-    ranking: np.ndarray
-    doubts: np.ndarray
-    """Two rows of weights on `summary`: for the message being vague, and for it being off topic."""
+    ranking_in: np.ndarray
+    ranking_out: np.ndarray
+    doubts_in: np.ndarray
+    doubts_out: np.ndarray
+    """Two outputs: for the message being vague, and for it being off topic."""
 
     @staticmethod
     @cache
@@ -55,18 +64,25 @@ class Scorer:
 
     def score(self, evidence: Evidence) -> tuple[np.ndarray, Belief]:
         """Every intent's probability, and what to make of the message."""
-        listed = evidence.candidates @ self.ranking
+        listed = network(evidence.candidates, self.ranking_in, self.ranking_out)[:, 0]
         last = evidence.shortlist[-1]
-        logits = listed.min() + _TAIL_SLOPE * (evidence.scores - evidence.scores[last])
+        logits = listed.min() - _TAIL_STEP + _TAIL_SLOPE * (evidence.scores - evidence.scores[last])
         logits[evidence.shortlist] = listed
         probabilities = softmax(logits)
-        doubts = 0.5 + 0.5 * np.tanh(self.doubts @ summary(evidence, listed) / 2)
+        doubts = 0.5 + 0.5 * np.tanh(network(summary(evidence, listed), self.doubts_in, self.doubts_out) / 2)
         return probabilities, Belief.of(probabilities, *doubts.tolist())
 
 
+def network(rows: np.ndarray, inward: np.ndarray, outward: np.ndarray) -> np.ndarray:
+    """A linear model plus one hidden layer. The first columns of `inward` are linear; its last row is the bias."""
+    outputs = outward.shape[1]
+    sums = rows @ inward[:-1] + inward[-1]
+    return sums[..., :outputs] + np.tanh(sums[..., outputs:]) @ outward
+
+
 def summary(evidence: Evidence, logits: np.ndarray) -> np.ndarray:
-    """The measurements of the message and of its two best candidates, and a constant."""
+    """The measurements of the message and of its two best candidates."""
     first, second = np.resize(np.argsort(-logits), 2)
     chances = softmax(logits)
-    lead = [chances[first], chances @ chances, min(logits[first] - logits[second], 4), 1]
+    lead = [chances[first], chances @ chances, min(logits[first] - logits[second], 4)]
     return np.concatenate([evidence.message, evidence.candidates[first], evidence.candidates[second], lead])
