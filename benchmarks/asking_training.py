@@ -39,7 +39,7 @@ def fit_scorer(trials: Sequence[Trial]) -> Scorer:
 
 
 def fit_ranking(trials: Sequence[Trial]) -> tuple[np.ndarray, np.ndarray]:
-    """One network scores each candidate, and a softmax compares them. A vague message's meanings share alike."""
+    """One network scores each candidate, and a softmax compares them."""
     rows = np.array(
         [np.resize(t.evidence.candidates, (SHORTLIST, t.evidence.candidates.shape[1])) for t in trials]
     )

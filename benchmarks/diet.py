@@ -1,12 +1,7 @@
-"""Rasa's default DIET pipeline as a baseline. Models and parses are cached, as DIET is slow to train.
+"""Rasa's default DIET pipeline as a baseline. Models and parses are cached, as DIET is slow to train."""
 
-python -m benchmarks.diet DATA CACHE
-"""
-
-import argparse
 import asyncio
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -18,11 +13,9 @@ from tempfile import TemporaryDirectory
 
 from ruamel.yaml import YAML
 
-from benchmarks.datasets import BOTS, read_ambiguous, read_examples
+from benchmarks.datasets import read_examples
 from rasa_topid.clarify.examples import Example
 from rasa_topid.storage import replacing
-
-TRAINING_SPLITS = dict.fromkeys(BOTS, "train_10") | {"hint3-curekart": "train", "hint3-sofmattress": "train"}
 
 
 @dataclass(frozen=True)
@@ -48,7 +41,7 @@ def archive(data: Path, bot: str, cache: Path) -> Path:
     with TemporaryDirectory() as name:
         folder = Path(name)
         YAML().dump(config, folder / "config.yml")
-        write_nlu(read_examples(data, bot, TRAINING_SPLITS[bot]), folder / "nlu.json")
+        write_nlu(read_examples(data, bot, "train_10"), folder / "nlu.json")
         command = [
             "train",
             "nlu",
@@ -76,12 +69,6 @@ def parses(data: Path, bot: str, cache: Path, texts: Iterable[str]) -> dict[str,
     return {text: Parse(**row) for text, row in known.items()}
 
 
-def held_out_texts(data: Path, bot: str) -> list[str]:
-    splits = [path.stem for path in (data / "intents" / bot).glob("*.csv") if "train" not in path.stem]
-    texts = [example.text for split in splits for example in read_examples(data, bot, split)]
-    return texts + ([text for text, _ in read_ambiguous(data, bot)] if bot in BOTS else [])
-
-
 async def _parse(model: Path, texts: list[str]) -> dict[str, dict]:
     from rasa.core.agent import Agent
 
@@ -98,18 +85,3 @@ async def _parse(model: Path, texts: list[str]) -> dict[str, dict]:
 def _children_cpu() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("cache", type=Path)
-    args = parser.parse_args()
-    os.environ["RASA_TELEMETRY_ENABLED"] = "false"
-    args.cache.mkdir(parents=True, exist_ok=True)
-    for bot in TRAINING_SPLITS:
-        parses(args.data, bot, args.cache, held_out_texts(args.data, bot))
-
-
-if __name__ == "__main__":
-    main()

@@ -13,6 +13,7 @@ from pydantic import Field, root_validator
 
 from rasa_topid import storage
 from rasa_topid.clarify import negation, small_talk
+from rasa_topid.clarify.containment import Containment, content_words
 from rasa_topid.clarify.cut_offs import Outcomes, Rates, fit_lost_cut_off, fit_risk_cut_off
 from rasa_topid.clarify.examples import Example, base_intent
 from rasa_topid.clarify.intent_model import IntentModel
@@ -29,9 +30,10 @@ _FILE = "ambiguity.npz"
 _VERSION = 1
 _MAX_OPTIONS = 4
 _LEAST_OPTION, _ENOUGH_COVERED = 0.04, 0.9
+_POSSIBLE = 0.01
 _SMALL_TALK_LEAD = 3
 # Another classifier has not been tried on held-out examples, so it only tips a close call.
-_OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.02
+_OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.1
 
 
 class AmbiguityOptions(Options):
@@ -77,6 +79,8 @@ class Findings:
     refusable: dict[str, list[str] | None]
     taught: dict[str, list[int]]
     """For each example's wording, the intents that it stands under."""
+    words: list[list[str]]
+    """Each example's content words."""
     lost_cut_off: float = 1.0
     risk_cut_off: float = 1.0
 
@@ -86,6 +90,7 @@ class AmbiguityJudge:
         self.model = model
         self.options = options
         self._findings = findings
+        self._containment = Containment(findings.words, model.held_out.labels.tolist())
         self._positions = {intent: position for position, intent in enumerate(model.intents)}
         self._risky = {intent for intent in model.intents if _is_listed(intent, options.always_confirm)}
         self._out_of_scope = set(filter(small_talk.is_out_of_scope, model.intents))
@@ -107,6 +112,7 @@ class AmbiguityJudge:
             small_talk.find_small_talk(model, examples, encoder),
             {intent: negation.refusable_words(own) for intent, own in texts.items()},
             {wording: sorted(labels) for wording, labels in taught.items()},
+            [content_words(example.text) for example in examples],
         )
         off_topic = np.array([belief.off_topic for _, belief in cls(model, options, findings)._in_scope])
         lost = fit_lost_cut_off(
@@ -124,25 +130,27 @@ class AmbiguityJudge:
 
     def assess(self, encoding: Encoding, ranking: Mapping[str, float] | None = None) -> Verdict:
         """`ranking` holds the scores of the bot's own classifier, if that is not `model`."""
-        belief = self.model.belief(encoding)
         if taught := self._findings.taught.get(_wording(encoding.text)):
-            return self._decide(
-                Belief(taught, [1 / len(taught)] * len(taught), 0, 0), is_doubted=len(taught) > 1
-            )
+            evenly = Belief(taught, [1 / len(taught)] * len(taught), vague=0, off_topic=0)
+            return self._decide(evenly, is_doubted=len(taught) > 1)
+        words = content_words(encoding.text)
+        belief = self._widened(self.model.belief(encoding), words)
+        is_doubted = self._is_doubted(belief)
         if ranking:
-            belief = self._with_second_opinion(encoding, ranking)
+            # Another classifier may raise a doubt, but its confidence never settles one.
+            belief = self._widened(self._with_second_opinion(encoding, ranking), words)
+            is_doubted = is_doubted or self._is_doubted(belief)
         if not any(character.isalnum() for character in encoding.text):
             belief = replace(belief, off_topic=np.inf)
         best = self.model.intents[belief.ranked[0]]
         if best not in self._small_talk and negation.refuses(encoding.text, self._findings.refusable[best]):
             verdict = self._decide(belief, is_doubted=True)
             return replace(verdict, kind="lost") if verdict.kind == "sure" else verdict
-        return self._decide(belief, is_doubted=self._is_doubted(belief))
+        return self._decide(belief, is_doubted=is_doubted)
 
     def held_out(self) -> list[Verdict]:
         """The verdict on each training example, in order, had it been left out of training."""
-        beliefs = self.model.held_out.beliefs()
-        return [self._decide(belief, is_doubted=self._is_doubted(belief)) for belief in beliefs]
+        return [self._decide(belief, is_doubted=self._is_doubted(belief)) for belief in self._held_out]
 
     def curve(self) -> list[Rates]:
         """Held-out rates, from never asking to always asking."""
@@ -174,14 +182,15 @@ class AmbiguityJudge:
         count = len(self._in_scope)
         promised = (expected.wrong * count + 1) / (count + 1)
         if options.max_error_rate is not None and promised > options.max_error_rate + 1e-9:
+            fix = "Add examples" if options.max_ask_rate is None else "Add examples, or raise max_ask_rate"
             logger.warning(
                 f"max_error_rate is {options.max_error_rate:.1%}, but these {count} examples support no less "
-                f"than {promised:.1%}. Add examples{'' if options.max_ask_rate is None else ', or raise max_ask_rate'}."
+                f"than {promised:.1%}. {fix}."
             )
         if options.max_ask_rate is not None and expected.asked > options.max_ask_rate:
             logger.warning(
-                f"max_ask_rate is {options.max_ask_rate:.1%}, but falling back and always_confirm alone interrupt "
-                f"{expected.asked:.1%} of held-out examples. Lower max_lost_rate, or confirm fewer intents."
+                f"max_ask_rate is {options.max_ask_rate:.1%}, but falling back and always_confirm alone "
+                f"interrupt {expected.asked:.1%} of held-out examples. Lower max_lost_rate, or confirm less."
             )
 
     def _with_second_opinion(self, encoding: Encoding, ranking: Mapping[str, float]) -> Belief:
@@ -191,6 +200,16 @@ class AmbiguityJudge:
         chances = self.model.probabilities(encoding) * (theirs + _OTHER_FLOOR) ** _OTHER_WEIGHT
         belief = self.model.belief(encoding)
         return Belief.of(chances / chances.sum(), belief.vague, belief.off_topic)
+
+    def _widened(self, belief: Belief, words: Sequence[str], *, without: int | None = None) -> Belief:
+        """The belief, with half of it shared out among the intents that the words leave open."""
+        possible = belief.ranked[: 1 + sum(chance >= _POSSIBLE for chance in belief.chances[1:])]
+        meanings = self._containment.meanings(words, possible, without=without)
+        if not meanings:
+            return belief
+        chances = (np.array(belief.chances) + np.isin(belief.ranked, meanings) / len(meanings)) / 2
+        order = np.argsort(-chances, kind="stable")
+        return Belief([belief.ranked[i] for i in order], chances[order].tolist(), 1, belief.off_topic)
 
     def _is_doubted(self, belief: Belief) -> bool:
         t1, t2 = self.options.t1, self.options.t2
@@ -218,10 +237,15 @@ class AmbiguityJudge:
         return Verdict("torn" if len(offered) > 1 else "unsure", tuple(offered[:_MAX_OPTIONS] or [best]))
 
     @cached_property
+    def _held_out(self) -> list[Belief]:
+        pairs = zip(self.model.held_out.beliefs(), self._findings.words, strict=True)
+        return [self._widened(belief, words, without=row) for row, (belief, words) in enumerate(pairs)]
+
+    @cached_property
     def _in_scope(self) -> list[tuple[str, Belief]]:
         """The held-out examples that the bot should serve, each with its true intent."""
         truths = [self.model.intents[label] for label in self.model.held_out.labels]
-        pairs = zip(truths, self.model.held_out.beliefs(), strict=True)
+        pairs = zip(truths, self._held_out, strict=True)
         return [(truth, belief) for truth, belief in pairs if truth not in self._out_of_scope]
 
     @cached_property

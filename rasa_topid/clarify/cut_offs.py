@@ -8,7 +8,7 @@ import numpy as np
 _DEFAULT_ASK_RATE, _DEFAULT_LOST_RATE = 0.2, 0.02
 # Under default settings a cut-off stays in these ranges. The lower ends keep a well-separated bot from
 # spending its budget on plain messages. The upper ends keep a few odd examples from silencing a small one.
-_RISK_RANGE = (0.38, 0.65)
+_RISK_RANGE = (0.38, 0.67)
 _OFF_TOPIC_RANGE = (0.35, 0.7)
 _NEGLIGIBLE_RISK = 0.05
 

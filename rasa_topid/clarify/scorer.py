@@ -74,7 +74,7 @@ class Scorer:
 
 
 def network(rows: np.ndarray, inward: np.ndarray, outward: np.ndarray) -> np.ndarray:
-    """A linear model plus one hidden layer. The first columns of `inward` are linear; its last row is the bias."""
+    """A linear model, in the first columns of `inward`, plus a hidden layer. The last row is the bias."""
     outputs = outward.shape[1]
     sums = rows @ inward[:-1] + inward[-1]
     return sums[..., :outputs] + np.tanh(sums[..., outputs:]) @ outward
