@@ -1,6 +1,7 @@
 """An intent classifier that trains in seconds."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from rasa_topid.encoder import CustomEncoder, Encoder
 from rasa_topid.graph import clear_errors
 from rasa_topid.nlu.component import WARM_UP, Component, read_examples, readable_text
 from rasa_topid.options import Options
+from rasa_topid.parallel import meanwhile
 from rasa_topid.protocol import FALLBACK_INTENT
 
 OWN_RANKING = "rasa_topid_ranking"
@@ -53,6 +55,9 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
 
     def _prepare(self, bot: TrainedBot) -> None:
         self._encoder, self._model = bot.encoder, bot.intent_model
+        self._base_encoder = bot.base_encoder
+        is_read_next = bot.components.keys() & {"OpenIntentDetector", "OpenIntentExtractor"}
+        self._open_intents = bot.open_intents if is_read_next else None
         bases = [base_intent(intent) for intent in self._model.intents]
         self._names, self._name_positions = np.unique(bases, return_inverse=True)
         self._sub_intents: dict[str, list[int]] = defaultdict(list)
@@ -65,7 +70,7 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
     def process(self, messages: list[Message]) -> list[Message]:
         for message in messages:
             if text := readable_text(message):
-                probabilities = self._model.probabilities(self._encoder.encode(text))
+                probabilities = self._classify(text)
                 totals = np.bincount(self._name_positions, probabilities).clip(max=1)
                 ranking = [
                     {"name": str(self._names[i]), "confidence": float(totals[i])} for i in _best(totals)
@@ -78,6 +83,14 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
             message.set(INTENT_RANKING_KEY, ranking, add_to_output=True)
             message.set(OWN_RANKING, ranking)
         return messages
+
+    def _classify(self, text: str) -> np.ndarray:
+        encoding = self._encoder.encode(text)
+        if not (network := self._open_intents):
+            return self._model.probabilities(encoding)
+        # The next components need this reading, and it takes about as long as classifying does.
+        with meanwhile(partial(network.read, self._base_encoder.encode(text))):
+            return self._model.probabilities(encoding)
 
     def _select(self, probabilities: np.ndarray) -> dict[str, Any]:
         selector: dict[str, Any] = {retrieval.ALL_INTENTS: list(self._sub_intents)}
