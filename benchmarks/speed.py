@@ -25,6 +25,7 @@ from ruamel.yaml import YAML
 
 from benchmarks.datasets import BOTS, read_examples
 from benchmarks.diet import write_nlu
+from rasa_topid.parallel import chunks
 from rasa_topid.running.action_server import action_server
 from rasa_topid.running.agent import load_agent
 from rasa_topid.running.example import write_example
@@ -82,24 +83,25 @@ def beside_diet(data: Path, work: Path) -> Iterator[str]:
     for percentile in (50, 95):
         own, other = np.percentile(times, percentile, axis=1) * 1000
         yield f"Parsing, percentile {percentile}: {own:.2f} ms; DIET {other:.2f} ms; {other / own:.1f}x"
-    yield f"The first message: {times[0][0] * 1000:.1f} ms; DIET {times[1][0] * 1000:.1f} ms"
 
 
 def parse_times(models: list[Path], texts: list[str]) -> list[list[float]]:
     _quieten()
     agents = [load_agent(model, "") for model in models]
     times: list[list[float]] = [[] for _ in agents]
-
-    async def parse_all() -> None:
-        for first in range(0, len(texts), _BLOCK):
-            for agent, seconds in zip(agents, times, strict=True):
-                for text in texts[first : first + _BLOCK]:
-                    start = time.perf_counter()
-                    await agent.parse_message(text)
-                    seconds.append(time.perf_counter() - start)
-
-    asyncio.run(parse_all())
+    for block in chunks(texts, _BLOCK):
+        for agent, seconds in zip(agents, times, strict=True):
+            seconds += asyncio.run(time_parses(agent, block))
     return times
+
+
+async def time_parses(agent: Any, texts: list[str]) -> list[float]:
+    seconds = []
+    for text in texts:
+        before = time.perf_counter()
+        await agent.parse_message(text)
+        seconds.append(time.perf_counter() - before)
+    return seconds
 
 
 def large(data: Path, work: Path) -> Iterator[str]:
@@ -122,19 +124,22 @@ def start(_: Path, work: Path) -> Iterator[str]:
         models.append(in_new_process(ensure_model, work / name))
     ours, bare = np.median([[in_new_process(load_cost, model) for model in models] for _ in range(3)], axis=0)
     yield f"Added to a server's start: {ours[0] - bare[0]:.2f} s, {ours[1] - bare[1]:.0f} MB"
+    yield f"The first message: {ours[2] * 1000:.1f} ms; the next ones: {ours[3] * 1000:.1f} ms"
 
 
-def load_cost(model: Path) -> tuple[float, float]:
-    """Seconds and resident megabytes, after the imports that every Rasa server has."""
+def load_cost(model: Path) -> tuple[float, ...]:
+    """The load's seconds and resident megabytes, then the seconds of the first message and of later ones."""
+    # Every Rasa server has these.
     import rasa.core.policies.rule_policy
     import rasa.core.run  # noqa: F401
 
+    _quieten()
     before = time.perf_counter()
     agent = load_agent(model, "")
     seconds = time.perf_counter() - before
     pages = int(Path("/proc/self/statm").read_text().split()[1])
-    assert agent.is_ready()
-    return seconds, pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+    first, *later = asyncio.run(time_parses(agent, [f"I lost my card {n} days ago" for n in range(20)]))
+    return seconds, pages * os.sysconf("SC_PAGE_SIZE") / 2**20, first, float(np.median(later))
 
 
 def turns(_: Path, work: Path) -> Iterator[str]:

@@ -65,7 +65,9 @@ class TrainedBot:
 
     @cached_property
     def intent_model(self) -> IntentModel:
-        return IntentModel.load((self.components.get("SemanticClassifier") or self._detector).folder)
+        return IntentModel.load(
+            (self.components.get("SemanticClassifier") or self._detector).folder, self.encoder
+        )
 
     @cached_property
     def shipped_open_intents(self) -> OpenIntentModel:

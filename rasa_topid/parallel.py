@@ -43,7 +43,7 @@ def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item]) ->
 
 @contextmanager
 def meanwhile(fill_cache: Callable[[], object]) -> Iterator[None]:
-    """Run `fill_cache` on a spare core during the block. If none is free by the block's end, it is skipped."""
+    """Run `fill_cache` on a spare core during the block, or skip it if none comes free in time."""
     future = _helper.submit(fill_cache) if usable_cores() > 1 else None
     yield
     if future and not future.cancel():

@@ -17,8 +17,8 @@ from rasa_topid.graph import ResourceWithEncoder, clear_errors, code_fingerprint
 from rasa_topid.options import OptionsT
 from rasa_topid.protocol import MAX_MESSAGE
 
-WARM_UP = "I would like to check my order and then change the address"
-"""Parsed at load time, so that the first user's message is as quick as the rest."""
+WARM_UP = "I would like to check my ordr and then plese change the address"
+"""Parsed at load time, so that the first user's message is as quick as the rest, typos and all."""
 
 
 class Component(GraphComponent, Generic[OptionsT]):
