@@ -10,7 +10,12 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.datasets import read_examples
+from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
 from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.intent_model import IntentModel
+from rasa_topid.discovery.reader import Reader
+from rasa_topid.encoder import Encoder
+from rasa_topid.open_intents.model import OpenIntentModel
 
 # Model-written: what callers say around a request.
 _OPENINGS = (
@@ -56,6 +61,16 @@ def development_sets(data: Path) -> dict[str, list[Example]]:
             uneven = _uneven(read_examples(data, name, "train"), random.Random(seed))
             sets[f"{name}, {'spoken' if seed else 'uneven'}"] = _spoken(uneven) if seed else uneven
     return sets
+
+
+def shipped_reader() -> Reader:
+    return Reader(Encoder.default(), OpenIntentModel.shipped())
+
+
+def fit_judge(examples: Sequence[Example], reader: Reader) -> AmbiguityJudge:
+    """What `SemanticClassifier` and `AmbiguityDetector` learn with no options."""
+    model = IntentModel.fit(examples, reader.encoder)
+    return AmbiguityJudge.fit(model, examples, reader.encoder, AmbiguityOptions())
 
 
 def accuracy(truths: Sequence[str], groups: Sequence[int]) -> float:

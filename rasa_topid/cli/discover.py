@@ -25,7 +25,8 @@ _HOW_TO_USE = "# Review these and move them into data/. Give each intent a domai
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    reports.add_source(parser)
+    reports.add_source(parser, "endpoints.yml or its folder, or a SQLite, text, CSV or JSON file")
+    parser.add_argument("--column", metavar="NAME", help="the CSV column or JSON field with the messages")
     parser.add_argument("--no-bot", action="store_true", help="group all messages, served or not")
     view = parser.add_mutually_exclusive_group()
     view.add_argument("--intent", metavar="NAME", help="group what the bot takes for this intent")
@@ -54,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
     if args.intent:
         _check_intent(args.intent, bot)
     reader = reports.reader_of(bot, args)
-    found = discover(messages, reader, bot, intent=args.intent)
+    found = discover(messages, reader, bot.clarifier.judge if bot else None, intent=args.intent)
     exported = _training_data(found, args.group, bot, reader) if args.export else ""
     if page:
         write_page(page, discovery_page(found, reader, reports.source_name(args)))
@@ -95,7 +96,7 @@ def _check_intent(intent: str, bot: TrainedBot | None) -> None:
 
 
 def _training_data(found: Findings, wanted: list[str] | None, bot: TrainedBot | None, reader: Reader) -> str:
-    by_name = {group.name: group for group in found.groups}
+    by_name = {group.name.lower(): group for group in found.groups}
     choices = by_name | {str(number): group for number, group in enumerate(found.groups, 1)}
     for name in wanted or ():
         if name.lower() not in choices:

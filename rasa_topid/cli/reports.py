@@ -27,14 +27,8 @@ from rasa_topid.running.training import ensure_model, model_path
 SUMMARY_ROWS = 15
 
 
-def add_source(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "source",
-        type=Path,
-        metavar="SOURCE",
-        help="endpoints.yml or its folder; a SQLite, text, CSV or JSON file; or - for standard input",
-    )
-    parser.add_argument("--column", metavar="NAME", help="the CSV column or JSON field with the messages")
+def add_source(parser: argparse.ArgumentParser, kinds: str) -> None:
+    parser.add_argument("source", type=Path, metavar="SOURCE", help=f"{kinds}; - for standard input")
     parser.add_argument("--encoding", metavar="NAME", help="the file's encoding, if it is not Unicode")
     parser.add_argument(
         "--bot",

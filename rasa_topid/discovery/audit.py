@@ -19,8 +19,12 @@ from rasa_topid.discovery.wordings import plain
 
 _RIVAL = 0.15
 """The least confidence at which a wrong intent counts as colliding."""
+_COLLISION = 0.5
+"""The least sum of those confidences at which a pair is listed."""
 _SUSPECT = 0.8
 """The least held-out confidence in another intent at which a label is doubted."""
+_NEARER = 0.15
+"""How much closer a doubted example must be to that intent's three nearest examples than to its own."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,10 @@ def _collisions(bot: TrainedBot, judged: list[tuple[Example, Verdict]]) -> list[
             if rival.intent != example.intent and rival.confidence >= _RIVAL:
                 doubts[tuple(sorted((example.intent, rival.intent)))].append((rival.confidence, example))
     collisions = []
-    for pair, found in sorted(doubts.items(), key=lambda item: (-len(item[1]), -sum(c for c, _ in item[1]))):
+    weights = {pair: sum(confidence for confidence, _ in found) for pair, found in doubts.items()}
+    likely = (pair for pair in doubts if weights[pair] >= _COLLISION)
+    for pair in sorted(likely, key=lambda pair: (-len(doubts[pair]), -weights[pair])):
+        found = doubts[pair]
         worst_first = [example for _, example in sorted(found, key=lambda doubt: -doubt[0])]
         most_torn = min(found, key=lambda doubt: abs(doubt[0] - 0.5))[1]
         sides = {intent: [e.text for e in worst_first if e.intent == intent] for intent in pair}
@@ -150,7 +157,9 @@ def _suspects(bot: TrainedBot, judged: list[tuple[Example, Verdict]]) -> Iterato
         likeness[position] = -1
         nearest = np.where(intents == likelier.intent, likeness, -1).argmax()
         neighbour = bot.examples[nearest].text
-        is_nearer = likeness[nearest] > likeness[intents == example.intent].max()
+        theirs, own = (np.sort(likeness[intents == name])[-3:] for name in (likelier.intent, example.intent))
+        # An intent's only example has no fellows to be unlike.
+        is_nearer = len(own) > 1 and theirs.mean() - own[own > -1].mean() > _NEARER
         if is_nearer and plain(neighbour) != plain(example.text):
             yield Suspect(example.text, example.intent, likelier.intent, neighbour, is_copy=False)
 
@@ -166,7 +175,8 @@ def _changed_steps(bot: TrainedBot, stories: Sequence[Story], assessor: Assessor
 
 def _context(bot: TrainedBot, turn: Turn) -> Context:
     """The story is taken to pass without us, so its intent is the classifier's choice."""
-    is_awaited = bot.flows.awaits_answer(turn.after, asked=False)
+    # Where every story goes on after an action, that action has asked something.
+    is_awaited = bot.flows.awaits_answer(turn.after, asked=True)
     return Context(
         Candidate(turn.intent, 1.0),
         entities=turn.entities,

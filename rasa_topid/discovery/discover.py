@@ -6,36 +6,39 @@ from typing import TypeVar
 
 import numpy as np
 
-from rasa_topid.archive import TrainedBot
+from rasa_topid.clarify.ambiguity import AmbiguityJudge
 from rasa_topid.clarify.examples import base_intent
 from rasa_topid.discovery.findings import Conversation, Findings, Group, KnownIntent
 from rasa_topid.discovery.grouping import group
 from rasa_topid.discovery.log import Message
 from rasa_topid.discovery.naming import centre, finer_requests, names
-from rasa_topid.discovery.novelty import unmet_groups
+from rasa_topid.discovery.novelty import unmet
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.triage import Distinct, triage
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
-_READ_IN_A_GROUP = 60
+_FEWEST_READ, _MOST_READ = 10, 60
 _EXAMPLES = 5
 _KNOWN_INTENTS = 12
 _CONVERSATIONS = 3
 
 
 def discover(
-    messages: Sequence[Message], reader: Reader, bot: TrainedBot | None = None, *, intent: str | None = None
+    messages: Sequence[Message],
+    reader: Reader,
+    judge: AmbiguityJudge | None = None,
+    *,
+    intent: str | None = None,
 ) -> Findings:
-    """Group the messages that the bot cannot serve, those that it takes for `intent`, or with no bot, all."""
-    distinct = triage(messages, reader, bot.clarifier.judge if bot else None)
+    """Group what the bot cannot serve, what it takes for `intent`, or with no judge, all messages."""
+    distinct = triage(messages, reader, judge)
     if intent:
         inside = (d for d in distinct if d.fate in ("served", "doubtful") and d.intent)
         found = _grouped([d for d in inside if intent in (d.intent, base_intent(str(d.intent)))], reader)
     else:
-        found = _grouped([d for d in distinct if d.fate in ("unmet", "doubtful")], reader)
-        found = unmet_groups(found, bot) if bot else found
+        found = _grouped(unmet(distinct), reader)
     found.sort(key=lambda members: (-_count(members), -len(members)))
     taken: set[str] = set()
     groups = [_describe(members, messages, reader, taken) for members in reader.track(found, "Naming")]
@@ -46,9 +49,9 @@ def discover(
         messages=len(messages),
         gibberish=_count(d for d in distinct if d.fate == "gibberish"),
         groups=groups,
-        has_bot=bool(bot),
+        has_bot=bool(judge),
         intent=intent,
-        known=_known_intents(distinct, reader, bot) if bot and not intent else [],
+        known=_known_intents(distinct, reader, judge) if judge and not intent else [],
         conversations=[found for found in conversations if len(found.items) > 1],
     )
 
@@ -89,30 +92,30 @@ def _describe(members: list[Distinct], log: Sequence[Message], reader: Reader, t
 def _sample(members: list[Distinct], reader: Reader) -> list[Distinct]:
     """Those that were read closely for grouping, or an even spread if they are few."""
     read = [member for member in members if reader.has_read(member.text)]
-    if len(read) >= min(len(members), _READ_IN_A_GROUP // 6):
+    if len(read) >= min(len(members), _FEWEST_READ):
         return read
-    return members[:: len(members) // _READ_IN_A_GROUP + 1]
+    return members[:: len(members) // _MOST_READ + 1]
 
 
 def _varied(typical_first: list[Distinct]) -> list[str]:
     """Typical messages that are not too like each other."""
-    pool = typical_first[: max(len(typical_first) * 2 // 3, _EXAMPLES)]
+    pool = typical_first[: max(len(typical_first) * 4 // 5, _EXAMPLES)]
     vectors, chosen = np.stack([member.sentence for member in pool]), [0]
     typicality = vectors @ centre(pool)
     while len(chosen) < min(_EXAMPLES, len(pool)):
-        merit = typicality - 0.6 * (vectors @ vectors[chosen].T).max(axis=1)
+        merit = 0.5 * typicality - (vectors @ vectors[chosen].T).max(axis=1)
         merit[chosen] = -np.inf
         chosen.append(int(merit.argmax()))
     return [pool[position].text for position in chosen]
 
 
-def _known_intents(distinct: list[Distinct], reader: Reader, bot: TrainedBot) -> list[KnownIntent]:
+def _known_intents(distinct: list[Distinct], reader: Reader, judge: AmbiguityJudge) -> list[KnownIntent]:
     served = _by((d for d in distinct if d.fate == "served"), lambda d: str(d.intent))
-    busiest = sorted(filter(bot.clarifier.judge.can_offer, served), key=lambda name: -_count(served[name]))
+    busiest = sorted(filter(judge.can_offer, served), key=lambda name: -_count(served[name]))
     known = []
     for intent in busiest[:_KNOWN_INTENTS]:
         size = _count(served[intent])
-        if requests := finer_requests(_sample(served[intent], reader), size, reader):
+        if len(requests := finer_requests(_sample(served[intent], reader), size, reader)) > 1:
             known.append(KnownIntent(intent, size, requests))
     return known
 

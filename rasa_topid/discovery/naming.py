@@ -56,7 +56,7 @@ def finer_requests(sample: Sequence[Distinct], messages: int, reader: Reader) ->
 
 def intent_name(name: str, taken: set[str]) -> str:
     """The name as an intent that is not `taken` yet. It is added to those."""
-    base = "_".join(re.findall(r"[^\W_]+", name.replace("'", ""))) or "request"
+    base = "_".join(re.findall(r"[^\W_]+", name.lower().replace("'", ""))) or "request"
     free = next(n for n in (base if n == 1 else f"{base}_{n}" for n in count(1)) if n not in taken)
     taken.add(free)
     return free

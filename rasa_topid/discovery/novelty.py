@@ -2,16 +2,42 @@
 
 from collections.abc import Sequence
 
-from rasa_topid.archive import TrainedBot
+import numpy as np
+
 from rasa_topid.discovery.triage import Distinct
+from rasa_topid.parallel import chunks
 
-_FEWEST = 5
+_COMPARED = 10_000
+# Chosen on validation splits, with other intents removed than in benchmarks/discover_removed.py.
+_NEIGHBOURS = 6
+_NEAR = 0.5
+_LEAST_UNSERVED = 0.5
+_LEAST_OFF_TOPIC = 0.07
 
 
-def unmet_groups(groups: Sequence[list[Distinct]], bot: TrainedBot) -> list[list[Distinct]]:
-    """Each group whole if it is a new request, or else only its plainly unmet messages."""
-    kept = []
-    for members in groups:
-        unmet = [member for member in members if member.fate == "unmet"]
-        kept.append(members if 2 * len(unmet) >= len(members) or len(members) >= _FEWEST else unmet)
-    return [members for members in kept if members]
+def unmet(distinct: Sequence[Distinct]) -> list[Distinct]:
+    """The plainly unmet messages, and the doubtful ones whose neighbours trouble the bot too.
+
+    A missing intent is often close to a known one, so the bot asks rather than falls back. But it then asks
+    about most messages of that kind, and finds words in them that its examples lack.
+    """
+    doubtful = [message for message in distinct if message.fate == "doubtful"]
+    novel = set()
+    if doubtful:
+        others = [message for message in distinct if message.fate != "gibberish"]
+        others = others[:: len(others) // _COMPARED + 1]
+        vectors, signs = np.stack([other.sentence for other in others]), _signs(others)
+        count = min(_NEIGHBOURS, len(others))
+        for some in chunks(doubtful, 500):
+            likeness = np.stack([message.sentence for message in some]) @ vectors.T
+            nearest = np.argpartition(-likeness, count - 1, axis=1)[:, :count]
+            is_near = np.take_along_axis(likeness, nearest, axis=1)[..., None] >= _NEAR
+            # A message stands in for the neighbours that it lacks.
+            around = np.where(is_near, signs[nearest], _signs(some)[:, None]).mean(axis=1)
+            is_novel = (around >= (_LEAST_UNSERVED, _LEAST_OFF_TOPIC)).all(axis=1)
+            novel |= {some[row] for row in np.flatnonzero(is_novel)}
+    return [message for message in distinct if message.fate == "unmet" or message in novel]
+
+
+def _signs(messages: Sequence[Distinct]) -> np.ndarray:
+    return np.array([(message.fate != "served", message.off_topic) for message in messages])

@@ -33,7 +33,9 @@ class _Chart:
 
 
 def discovery_page(found: Findings, reader: Reader, source: str) -> str:
-    return _render("discover.html", reader, found=found, groups=found.groups[:_LONGEST_LIST], source=source)
+    groups = [group for group in found.groups if group.size > 1][:_LONGEST_LIST]
+    one_offs = [group.texts[0] for group in found.groups if group.size == 1][: _LONGEST_LIST // 2]
+    return _render("discover.html", reader, found=found, groups=groups, one_offs=one_offs, source=source)
 
 
 def audit_page(audit: Audit, reader: Reader) -> str:

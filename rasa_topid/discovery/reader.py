@@ -1,5 +1,6 @@
 """Messages as a report shows them: masked, with their requests and the attention on each word."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -20,12 +21,13 @@ Item = TypeVar("Item")
 READ_CHARACTERS = 1000
 """A longer message is grouped, named and shown by its start."""
 LONGEST_PHRASE = 60
+_NUMBER = re.compile(r"\b\d+([.,]\d+)*\b")
 _IN_NOUN_PHRASE = {"ADJ", "NOUN", "PROPN"}
 
 
 @dataclass(frozen=True)
 class Gist:
-    """What a message is about, in lower case."""
+    """What a message is about, in lower case, with N for each number."""
 
     requests: tuple[str, ...]
     """Each open intent, as "cancel subscription"."""
@@ -101,7 +103,7 @@ class Reader:
         hidden = self._hidden(text)
 
         def phrase(start: int, end: int) -> str:
-            return one_line(hidden[start:end]).lower()[:LONGEST_PHRASE]
+            return _NUMBER.sub("N", one_line(hidden[start:end]).lower())[:LONGEST_PHRASE]
 
         requests = [
             f"{inflect(action, 'VB')} {phrase(*intent.object_span)}"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -24,8 +24,9 @@ class Distinct:
     """Where they stand in the log."""
     sentence: np.ndarray
     fate: Fate
-    intent: str | None
+    intent: str | None = None
     """The intent that serves them, or else the nearest."""
+    off_topic: float = 1.0
 
     @property
     def count(self) -> int:
@@ -42,12 +43,13 @@ def triage(messages: Sequence[Message], reader: Reader, judge: AmbiguityJudge | 
         own = [messages[position] for position in copies[key]]
         text = min(message.text.strip() for message in own)
         encoding = reader.encode(text)
-        fate: tuple[Fate, str | None] = ("unmet", None)
+        found = Distinct(text, copies[key], encoding.sentence, "unmet")
         if judge:
-            fate = _fate(own, judge.assess(encoding), judge)
-        if fate[0] != "served" and is_gibberish(encoding):
-            fate = ("gibberish", None)
-        return Distinct(text, copies[key], encoding.sentence, *fate)
+            fate, intent = _fate(own, judge.assess(encoding), judge)
+            found = replace(found, fate=fate, intent=intent, off_topic=judge.model.belief(encoding).off_topic)
+        return (
+            replace(found, fate="gibberish") if found.fate != "served" and is_gibberish(encoding) else found
+        )
 
     return reader.map(read, sorted(copies), "Reading")
 
