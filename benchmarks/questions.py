@@ -65,7 +65,7 @@ def main() -> None:
     args = parser.parse_args()
     rows = []
     for name in BOTS:
-        bot = Bot(args.data, name)
+        bot = Bot(read_examples(args.data, name, "train_10"))
         measure(args.data, name, bot)
         if args.sample:
             messages = [message for message, _ in read_ambiguous(args.data, name)]

@@ -1,12 +1,11 @@
 """A benchmark bot's clarifier, and the questions that it asks."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import read_examples
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
+from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.question_writer import QuestionWriter
@@ -17,10 +16,9 @@ from rasa_topid.open_intents.model import OpenIntentModel
 
 
 class Bot:
-    """Trained on `train_10`, with every option at its default."""
+    """With every option at its default."""
 
-    def __init__(self, data: Path, name: str) -> None:
-        examples = read_examples(data, name, "train_10")
+    def __init__(self, examples: Sequence[Example]) -> None:
         self.encoder = Encoder.default()
         self.model = IntentModel.fit(examples, self.encoder)
         self.judge = AmbiguityJudge.fit(self.model, examples, self.encoder, AmbiguityOptions())

@@ -36,7 +36,7 @@ def _served(bot: Bot, message: str) -> str | None:
 
 
 def measure(data: Path, name: str) -> Counter[str]:
-    bot = Bot(data, name)
+    bot = Bot(read_examples(data, name, "train_10"))
     unrelated = read_examples(data, name, "test")
     chance = random.Random(0)
     counts: Counter[str] = Counter()
@@ -47,9 +47,9 @@ def measure(data: Path, name: str) -> Counter[str]:
             start = time.process_time()
             reply = bot.reader.read(typed, question, message)
             times.append(time.process_time() - start)
-            evidence = bot.reader.weigher.weigh(typed, question.options, message)
+
             counts.update(["replies", outcome(reply, meant)])
-            counts["best of the options"] += question.options[evidence.shares.argmax()].intent == meant
+
             counts["end to end"] += reaches(bot, message, typed, meant)
             request = next(e for e in iter(lambda: chance.choice(unrelated), None) if e.intent not in replies)
             counts["new request served"] += bot.reader.read(request.text, question, message).kind == "new"

@@ -15,8 +15,8 @@ _FEWEST_WORDS = 12
 _CHAT_WORDS = english.words("hi hello hey bye goodbye thanks yes yeah yep no nope ok okay app")
 # The rest belong to generated questions and named requests, which such a bot does not get.
 _SPOKEN_IN_ANY_LANGUAGE = english.words(
-    "exit exit_many yes no ask_again closed cancelled rephrase too_long unmet_unnamed unmet_part_unnamed "
-    "ask_label either"
+    "exit exit_many yes no ask_again closed cancelled rephrase request_again too_long unmet_unnamed "
+    "unmet_part_unnamed ask_label either"
 )
 
 

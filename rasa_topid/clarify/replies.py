@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge
 from rasa_topid.clarify.question import Option, Question
-from rasa_topid.clarify.reply_cues import CueReader, split_words
-from rasa_topid.clarify.reply_meaning import Evidence, Weigher, starts_a_request, telling_words
+from rasa_topid.clarify.reply_cues import CueReader
+from rasa_topid.clarify.reply_meaning import Weigher
 from rasa_topid.clarify.reply_outline import Outline
+from rasa_topid.clarify.reply_words import is_content, split_words, starts_a_request, telling_words
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import Encoder, tidy
 from rasa_topid.open_intents.model import OpenIntentModel
 
 _LONGEST_READ = 400
-_LEAST_SHARE = 0.55
-"""The probability, among the options, below which we would rather ask again."""
+_LEAST_LEAD = 1.4
+"""With less of a lead over the runner-up, we would rather ask again than run a flow."""
 _LONGEST_FRAGMENT = 5
 
 
@@ -38,7 +40,7 @@ class ReplyReader:
         self._judge = judge
         self._encoder = encoder
         self._open_intents = open_intents
-        self.weigher = Weigher(judge.model, encoder)
+        self.weigher = Weigher(judge, encoder)
         phrases = wording.phrases
         buttons = {"neither": [phrases.exit, phrases.exit_many], "yes": [phrases.yes], "no": [phrases.no]}
         self._cues = CueReader(wording.reply_words, buttons)
@@ -59,6 +61,9 @@ class ReplyReader:
             return Reply("unclear")
         own_words = set().union(*telling_words(options))
         reply = self._mend(reply, own_words)
+        # "Cancel it" calls the question off, unless that is how this bot's customers ask for an option.
+        verbs = [word for word, following in pairwise(split_words(reply)) if following == "it"]
+        own_words |= {verb for verb in verbs[:2] if is_content(verb) and self.weigher.is_used(verb, options)}
         outline = Outline(reply, list(self._cues.read(reply, own_words)), question)
         if settled := _by_cues(outline, options):
             return settled
@@ -87,40 +92,27 @@ class ReplyReader:
 
     def _by_meaning(self, outline: Outline, options: Sequence[Option], original: str) -> Reply:
         words, opening = outline.own_words, outline.opening
-        is_confirmation = len(options) == 1
-        is_refused = opening in ("neither", "cancel") or (opening == "no" and is_confirmation)
-        left = [option for position, option in enumerate(options) if position not in outline.excluded]
-        evidence = self.weigher.weigh(words, left or options, original)
-        if is_confirmation and opening == "yes":
-            is_new = not evidence.is_answer and starts_a_request(words) and self._is_understood(words)
-            return Reply("new") if is_new else _chosen(options)
-        if evidence.is_answer and left and not is_refused:
-            shares = evidence.shares
-            return _chosen([left[shares.argmax()]]) if shares.max() >= _LEAST_SHARE else Reply("unclear")
-        is_fragment = self._is_fragment(words)
-        if is_fragment and opening != "cancel" and (intent := self._not_offered(evidence, options)):
-            return Reply("other", (intent,))
-        if is_refused and evidence.is_answer and not starts_a_request(words):
-            return Reply("cancel" if opening == "cancel" else "neither")
-        if self._is_understood(words) or (not is_fragment and (not is_refused or starts_a_request(words))):
+        known = [option for option in options if option.intent in self._judge.model.intents]
+        if not known:
             return Reply("new")
-        return Reply("cancel" if opening == "cancel" else "neither" if is_refused else "unclear")
-
-    def _not_offered(self, evidence: Evidence, options: Sequence[Option]) -> str | None:
-        """The intent that the reply points to, if the original message could have meant it."""
-        best = int((evidence.in_context * evidence.alone).argmax())
-        intent = self._judge.model.intents[best]
-        was_possible = (evidence.before > evidence.before[best]).sum() < max(len(evidence.before) // 10, 6)
-        is_offered = any(option.intent == intent for option in options)
-        is_likely = evidence.in_context[best] >= 0.4
-        return (
-            intent
-            if is_likely and was_possible and not is_offered and self._judge.can_offer(intent)
-            else None
-        )
-
-    def _is_understood(self, words: str) -> bool:
-        return self._judge.assess(self._encoder.encode(words)).kind != "lost"
+        left = [option for option in known if options.index(option) not in outline.excluded]
+        meaning = self.weigher.weigh(words, left or known, original).meaning()
+        verdict = self._judge.assess(self._encoder.encode(words))
+        is_offered = meaning.is_answer and any(option.intent == meaning.intent for option in options)
+        is_refused = opening in ("neither", "cancel") or (opening == "no" and len(options) == 1)
+        if opening == "yes" and len(options) == 1:
+            is_new = not is_offered and verdict.kind != "lost" and starts_a_request(words)
+            return Reply("new") if is_new else _chosen(options)
+        if is_offered and not is_refused:
+            is_clear = meaning.lead >= _LEAST_LEAD and any(option.intent == meaning.intent for option in left)
+            return Reply("chosen", (meaning.intent,)) if is_clear else Reply("unclear" if left else "neither")
+        is_fragment = self._is_fragment(words)
+        stands_alone = opening == "cancel" or (verdict.kind == "sure" and not is_fragment)
+        if meaning.is_answer and not (is_offered or stands_alone) and meaning.lead >= _LEAST_LEAD:
+            return Reply("other", (meaning.intent,))
+        if is_refused and not starts_a_request(words) and (is_offered or verdict.kind == "lost"):
+            return Reply("cancel" if opening == "cancel" else "neither")
+        return Reply("unclear" if is_fragment and verdict.kind != "sure" else "new")
 
     def _is_fragment(self, words: str) -> bool:
         if len(_bare(words)) > _LONGEST_FRAGMENT or starts_a_request(words):
@@ -146,7 +138,7 @@ def _by_cues(outline: Outline, options: Sequence[Option]) -> Reply | None:
         return Reply("cancel")
     if outline.excluded:
         return _chosen(left) if len(left) == 1 else Reply("unclear" if left else "neither")
-    if outline.says("unsure"):
+    if outline.says("unsure") or outline.wants_only_one:
         return Reply("unclear")
     if outline.says("no") or outline.says("negation") or (outline.says("other") and len(options) == 1):
         return Reply("neither")

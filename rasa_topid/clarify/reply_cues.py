@@ -1,23 +1,18 @@
 """A reply cut into cues (ordinals, "neither", "not", "actually") and the words between them."""
 
-import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA
 
+from rasa_topid.clarify.reply_words import TOKEN, fold, split_words
 from rasa_topid.clarify.wording import ReplyWords
 from rasa_topid.encoder import tidy
 
 ORDINALS = ("first", "second", "third", "fourth", "last")
 WORD = "word"
 PAUSE = "pause"
-
-_TOKEN = re.compile(
-    r"[$€£]?\d+(?:[.,:]\d+)+|[$€£]\d+|\w+(?:'\w+)*|[,.;:!?…—–、。，]+|(?<= )-(?= )|[&👍👎✅❌]"
-)
-_STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 
 
 @dataclass(frozen=True)
@@ -27,16 +22,6 @@ class Cue:
     words: tuple[str, ...]
     start: int
     end: int
-
-
-def fold(word: str) -> str:
-    """The word without what people leave out or add in haste: case, accents, apostrophes, "yesss"."""
-    letters = (c for c in unicodedata.normalize("NFKD", word.casefold()) if not "\u0300" <= c <= "\u036f")
-    return _STRETCHED.sub(r"\1", "".join(letters).replace("'", ""))
-
-
-def split_words(text: str) -> list[str]:
-    return [fold(token) for token in _TOKEN.findall(tidy(text))]
 
 
 def is_typo(typed: str, word: str) -> bool:
@@ -65,17 +50,25 @@ class CueReader:
 
     def read(self, text: str, own_words: Collection[str]) -> Iterator[Cue]:
         """`own_words` tell the options apart. "Cancel" is no cue when an option is to cancel something."""
-        tokens = list(_TOKEN.finditer(tidy(text)))
+        tokens = list(TOKEN.finditer(tidy(text)))
         words = [fold(token[0]) for token in tokens]
         # "One" and "a" are ordinals only on their own.
         kinds = self._kinds_alone if sum(map(str.isalnum, words)) == 1 else self._kinds
         at = 0
         while at < len(words):
-            phrases = (tuple(words[at:end]) for end in range(min(at + self._longest, len(words)), at, -1))
-            phrase = next((phrase for phrase in phrases if phrase in kinds), (words[at],))
+            phrase = self._longest_at(words, at, kinds)
+            # In "I don't know" and "I don't want it", "I don't" is no cue.
+            if 1 < len(phrase) <= len(self._longest_at(words, at + 1, kinds)):
+                phrase = phrase[:1]
             kind = kinds.get(phrase, PAUSE if unicodedata.category(tokens[at][0][0])[0] == "P" else WORD)
             is_own = phrase[0] in own_words and phrase[1:] in ((), ("one",)) and not phrase[0].isdigit()
             if is_own and kind not in ("negation", "joining"):
                 kind, phrase = WORD, phrase[:1]
             yield Cue(kind, phrase, tokens[at].start(), tokens[at + len(phrase) - 1].end())
             at += len(phrase)
+
+    def _longest_at(
+        self, words: Sequence[str], at: int, known: Collection[tuple[str, ...]]
+    ) -> tuple[str, ...]:
+        phrases = (tuple(words[at:end]) for end in range(min(at + self._longest, len(words)), at, -1))
+        return next((phrase for phrase in phrases if phrase in known), (words[at],))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rasa_topid.clarify.phrasing.english import CLOSED_CLASSES, PREPOSITIONS
 from rasa_topid.clarify.question import Question
-from rasa_topid.clarify.reply_cues import ORDINALS, PAUSE, WORD, Cue, split_words
-from rasa_topid.clarify.reply_meaning import is_content, stem, telling_words
+from rasa_topid.clarify.reply_cues import ORDINALS, PAUSE, WORD, Cue
+from rasa_topid.clarify.reply_words import is_content, split_words, stem, telling_words
 
 _IDLE = ("filler", PAUSE)
 _BOUNDARIES = (PAUSE, "joining", "negation", "correction")
@@ -51,7 +51,7 @@ class Outline:
         """Whether the reply has such a cue, and nothing of substance besides the options."""
         is_plain = all(part.option is not None or not self._substance(part.cues) for part in self._parts)
         cues = [cue for cue in self._cues if cue.kind == kind]
-        if kind == "both" and any(cue.kind in ("negation", "no") for cue in self._cues) and not self.excluded:
+        if kind == "both" and self.wants_only_one:
             return False
         if kind == "unsure" and self.has_words:
             cues = [cue for cue in cues if len(cue.words) > 1]
@@ -76,6 +76,12 @@ class Outline:
             cue.kind == "negation" for cue in self._cues
         )
         return "or" in words and is_plain and len(ordinals) + touched > 1
+
+    @property
+    def wants_only_one(self) -> bool:
+        """ "Not both." """
+        kinds = {cue.kind for cue in self._cues}
+        return "both" in kinds and not kinds.isdisjoint(("negation", "no")) and not self.excluded
 
     @property
     def adds_the_rest(self) -> bool:

@@ -35,7 +35,7 @@ class Phrases(_Group):
     ask_again: str = "Sorry, I need you to pick one. {question}"
     closed: str = "That question has closed. Tell me what you need and I'll help."
     cancelled: str = "No problem. Let me know if you need anything else."
-    rephrase: str = "Sorry, I didn't get that. Could you put it another way?"
+    rephrase: str = "Sorry about that. Could you put it another way?"
     request_again: str = "You also asked for something else. Please send me that again."
     too_long: str = "That message is too long for me. Please keep it under {limit} characters."
     unmet: str = "I can't help you {requests} yet. Is there anything else I can do for you?"
@@ -45,6 +45,7 @@ class Phrases(_Group):
     ask_action: str = "Would you like to {options}?"
     ask_topic: str = "Are you asking about {options}?"
     ask_clause: str = "Would you like to know {options}?"
+    find_out: str = "find out {label}"
     ask_kind: str = "Which {kind} {thing} would you like to {action}: {options}?"
     kind: str = "type of"
     ask_role: str = "{role} would you like to {action}: {options}?"
@@ -102,10 +103,11 @@ class ReplyWords(_Group):
         "changed my mind, nothing, no need"
     )
     unsure: tuple[str, ...] = _list(
-        "don't know, dunno, idk, not sure, no idea, unsure, maybe, either, any, whichever, what, huh, pardon,"
-        "which, what's the difference, what do you mean, don't understand, come again, hold on, hang on, "
-        "one sec, one second, one moment, just a sec, just a second, just a moment, let me think, let me check, "
-        "are you there, are you still there"
+        "don't know, dunno, idk, not sure, no idea, unsure, maybe, either, any, whichever, what, huh, "
+        "pardon, which, what's the difference, what do you mean, what is the difference, which is better, "
+        "which is best, which one is better, which should i, what do you recommend, what do you suggest, "
+        "can't decide, don't understand, come again, hold on, hang on, one sec, one second, one moment, just "
+        "a sec, just a second, just a moment, let me think, let me check, are you there, are you still there"
     )
     first: tuple[str, ...] = _list("1, first, 1st, one, a, former, number one, option one, option a, top one")
     second: tuple[str, ...] = _list("2, second, 2nd, two, b")

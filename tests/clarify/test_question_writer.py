@@ -87,7 +87,7 @@ def test_typical_phrases_stand_in_where_no_rule_applies():
     asked = ask("well", "intent_21 intent_22")
     assert (asked.text, asked.source) == ('Do you mean "Well done" or "So sorry"?', "template")
     mixed = ask("well", "payment_declined intent_21")
-    assert mixed.text == 'Are you asking about a declined payment or something like "well done"?'
+    assert mixed.text == 'Are you asking about a declined payment or something like "Well done"?'
 
 
 def test_no_internal_name_or_detail_of_one_example_is_shown():

@@ -1,8 +1,8 @@
 """The paper's combining rules: one to four descriptions become one question."""
 
-import os
 import re
 from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from rasa_topid.clarify.phrasing.description import Description, spaced
 from rasa_topid.clarify.phrasing.english import PREPOSITIONS
@@ -23,40 +23,68 @@ def arrange(options: Sequence[Description]) -> list[int]:
     """The options' positions in speaking order: like with like, starting with the likeliest one's frame."""
     leads_with_action = options[0].kind == "action"
 
-    def place(position: int) -> tuple[bool, int]:
+    verbs = [option.verb for option in options]
+
+    def place(position: int) -> tuple[bool, int, int]:
         kind = options[position].kind
-        return (kind == "action") != leads_with_action, _ORDER.index(kind) if len(options) > 2 else 0
+        within = _ORDER.index(kind) if len(options) > 2 else 0
+        return (kind == "action") != leads_with_action, within, verbs.index(verbs[position])
 
     return sorted(range(len(options)), key=place)
 
 
 def combine(options: Sequence[Description], message: str, phrases: Phrases) -> str:
     """The question about options that are in speaking order. `message` is the customer's."""
+    if {option.kind for option in options} == {"action", "clause"}:
+        texts = [phrases.find_out.format(label=one.text) if not one.verb else one.text for one in options]
+        return phrases.ask_action.format(options=phrases.one_of(texts))
     cut = sum((option.kind == "action") == (options[0].kind == "action") for option in options)
     if cut == len(options):
-        return _narrowed(options, message, phrases) or _listed(options, phrases)
+        return (
+            _narrowed(options, message, phrases)
+            or _in_two_runs(options, phrases)
+            or _listed(options, phrases)
+        )
     first, last = _listed(options[:cut], phrases), _listed(options[cut:], phrases)
     return phrases.either_question.format(first=first.rstrip("?"), last=last[:1].lower() + last[1:])
 
 
 def _listed(options: Sequence[Description], phrases: Phrases) -> str:
-    texts = [phrases.example.format(label=one.text) if one.kind == "phrase" else one.text for one in options]
-    if all(option.kind == "clause" for option in options):
-        return phrases.ask_clause.format(options=phrases.one_of(texts))
-    if options[0].kind != "action":
-        return phrases.ask_topic.format(options=phrases.one_of(_said_once(texts)))
-    if _share(options, "verb"):
-        texts[1:] = [spaced(option.thing, option.tail) for option in options[1:]]
-    elif len(options) == 2 and _share(options, "thing") and options[0].determiner in ("the", "your"):
-        texts[1] = _with_pronoun(options[1])
-    return phrases.ask_action.format(options=phrases.one_of(texts))
+    if options[0].kind == "action":
+        return phrases.ask_action.format(options=phrases.one_of(_actions(options)))
+    texts = [phrases.example.format(label=one.label) if one.kind == "phrase" else one.text for one in options]
+    frame = phrases.ask_clause if all(option.kind == "clause" for option in options) else phrases.ask_topic
+    return frame.format(options=phrases.one_of(_said_once(texts)))
+
+
+def _in_two_runs(options: Sequence[Description], phrases: Phrases) -> str | None:
+    """ "Apply for a mortgage or a car loan, or check our rates": each of two verbs is said once."""
+    runs = [list(run) for _, run in groupby(options, key=lambda option: option.verb)]
+    if len(runs) != 2 or len(options) == 2:
+        return None
+    return phrases.ask_action.format(options=phrases.one_of([phrases.one_of(_actions(run)) for run in runs]))
+
+
+def _actions(options: Sequence[Description]) -> list[str]:
+    """The actions' texts, with what the later ones share with the first left out."""
+    first, *others = options
+    if _share(options, "verb", "thing"):
+        return [first.text, *(option.tail or option.text for option in others)]
+    if _share(options, "verb") and all(option.head != "something" for option in options):
+        return [first.text, *(spaced(option.thing, option.tail) for option in others)]
+    if len(others) == 1 and _share(options, "thing") and first.determiner in ("the", "your"):
+        return [first.text, _with_pronoun(others[0])]
+    return [option.text for option in options]
 
 
 def _said_once(texts: Sequence[str]) -> list[str]:
     """ "The fee for paying by card or by cheque": a long shared start, up to a preposition, is said once."""
     split = [text.split() for text in texts]
-    shared = os.path.commonprefix(split)
+    shared = [
+        column[0] for column in takewhile(lambda column: len(set(column)) == 1, zip(*split, strict=False))
+    ]
     cuts = [at for at, word in enumerate(shared) if word in PREPOSITIONS and at > 2]
+    cuts += [2] * (shared[:2] == ["being", "charged"])
     return [texts[0], *(" ".join(words[max(cuts, default=0) :]) for words in split[1:])]
 
 

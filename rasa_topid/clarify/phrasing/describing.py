@@ -10,7 +10,7 @@ import numpy as np
 from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english, hypernyms, lexicon, names, rules
 from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.idioms import with_usual_verb
+from rasa_topid.clarify.phrasing.idioms import stands_alone, with_usual_verb
 from rasa_topid.clarify.phrasing.name_grammar import customary, name_descriptions
 from rasa_topid.clarify.phrasing.sentence import Clause, split_clauses
 from rasa_topid.clarify.phrasing.templates import typical_phrases
@@ -153,9 +153,16 @@ def _shortlist(name: names.Name, usage: IntentUsage) -> list[tuple[Description, 
             return (
                 score
                 + (0.25 if name.complete else 0.05)
-                - 0.18 * (len(stems) == 1 and name.words[0] not in english.CLOSED_CLASSES)
+                - 0.18
+                * (
+                    len(stems) == 1
+                    and name.words[0] not in english.CLOSED_CLASSES
+                    and not stands_alone(description)
+                )
             )
         score -= 0.05 * sum(usage.share(stem) < 0.3 for stem in stems - name_stems)
+        if description.verb in _MAKING and name_stems == _content_stems(description.head):
+            score += 0.06
         if description.kind != "topic":
             score += 0.25 * min(moods[description.kind] / len(found), 0.7) - 0.05
         is_padded = bool(description.head and description.tail) and description.head != "something"

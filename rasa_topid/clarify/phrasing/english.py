@@ -47,13 +47,13 @@ MASS_NOUNS = words(
     "income information info insurance interest internet jewelry knowledge laundry leave life luggage mail "
     "maintenance media merchandise milk money music news nutrition oil petrol postage privacy progress proof "
     "research safety security software storage stuff support tea traffic transport transportation travel "
-    "water weather wifi work maths math "
-    "billing checking parking roaming shipping voicemail wi-fi takeaway delivery"
+    "water weather wifi work maths math billing checking parking roaming shipping voicemail wi-fi takeaway "
+    "delivery cleaning"
 )
 # There is one of each: "the weather", never "a weather".
 ONE_OF_A_KIND = words(
-    "timezone weather news radio internet volume traffic temperature app time date menu warranty calculator printer newsletter "
-    "website"
+    "timezone weather news radio internet volume traffic temperature app time date menu warranty calculator "
+    "printer newsletter website"
 )
 TIME_NOUNS = words("time minute hour day week weekend month year morning afternoon evening night noon date")
 # Verbs with a particle that are also nouns: "top up" and "a top-up".
@@ -69,9 +69,9 @@ COMPOUNDS = frozenset(
 SPELLINGS = {
     re.sub("[-_]", "", name.lower()): name.replace("_", " ")
     for name in words(
-        "Google PayPal Mastercard Amex Apple_Pay Google_Pay Apple_Watch Facebook Twitter Instagram WhatsApp YouTube "
-        "Netflix Spotify Uber Android iPhone iPad Microsoft Gmail Alexa Bluetooth Wi-Fi COVID English Spanish "
-        "French German to-do"
+        "Google PayPal Mastercard Amex Apple_Pay Google_Pay Apple_Watch Facebook Twitter Instagram WhatsApp "
+        "YouTube Netflix Spotify Uber Android iPhone iPad Microsoft Gmail Alexa Bluetooth Wi-Fi COVID "
+        "English Spanish French German to-do"
     )
 }
 _SPELT = re.compile("|".join(spelt for spelt in SPELLINGS.values() if not spelt.isalpha()))

@@ -65,21 +65,33 @@ def idioms(words: Sequence[str], usage: IntentUsage, literal: Literal) -> Iterat
     def actions(part: str) -> list[Description]:
         return [one for one in literal(part.split()) if one.kind == "action"]
 
+    def topics(part: Sequence[str]) -> list[Description]:
+        return [one for one in literal(part) if one.kind == "topic" and one.head and not one.tail]
+
     if match := _UNABLE.fullmatch(text):
         for action in actions(match[1]):
             yield Description("topic", head="trouble", tail=_as_gerund(action))
     elif (match := _FEE.fullmatch(text)) and not english.PREPOSITIONS.isdisjoint(words):
         for action in actions(match[1]):
             yield Description("topic", determiner="the", head=match[2], tail=f"for {_as_gerund(action)}")
+    elif len(words) > 1 and words[0] in ("accept", "allow", "offer") and usage.requests(words[0]) < 2:
+        for thing in topics(words[1:]):
+            verb = spaced("are" if thing.plural else "is", lexicon.inflect(words[0], "VBN"))
+            yield Description("clause", tail=spaced("whether", thing.modifier, thing.head, verb))
     elif len(words) == 2 and words[0] in ("no", "type", "types"):
         opening = "having no" if words[0] == "no" else "types of"
         yield Description("topic", tail=spaced(opening, usage.bot.spelling(words[1])))
     elif len(words) > 1:
-        things = [one for one in literal(words[:-1]) if one.kind == "topic" and one.head and not one.tail]
+        things = topics(words[:-1])
         if words[-1] == "down" and usage.share("be") >= _QUESTION_SHARE and not usage.count("turn"):
             yield from (replace(thing, tail="being down") for thing in things)
         else:
             yield from (clause for thing in things for clause in _questions(thing, words[-1], usage))
+
+
+def stands_alone(topic: Description) -> bool:
+    """Whether a lone noun, such as "directions", says as much as any sentence about it."""
+    return _HARMLESS_VERBS.get(lexicon.singular(topic.head)) in ("get", "hear")
 
 
 def with_usual_verb(topic: Description, usage: IntentUsage, *, is_lookup: bool) -> Description:
@@ -89,7 +101,11 @@ def with_usual_verb(topic: Description, usage: IntentUsage, *, is_lookup: bool) 
     noun = lexicon.singular(topic.head.lower())
     if is_lookup and noun not in _HARMLESS_VERBS:
         is_theirs = usage.share("my") >= 0.2 and not topic.tail
-        return replace(determined(in_general(topic), "your"), usual_verb="check") if is_theirs else topic
+        return (
+            replace(determined(in_general(topic), "your"), usual_verb="check")
+            if is_theirs
+            else in_general(topic)
+        )
     verb = _DEEDS.get(noun)
     if verb and not topic.tail and not topic.plural and noun in usage.named:
         asked = sum(map(usage.requests, {verb, lexicon.stem(noun), "book", "reserve", "get", "call"}))

@@ -97,7 +97,7 @@ def _readings(words: Sequence[str], usage: IntentUsage) -> Iterator[Clause]:
     if first.letter in "WBX":
         yield from _question_readings(tokens, usage)
     elif action := _as_action(tokens, usage):
-        yield _into_container(action, usage)
+        yield _into_container(_in_usual_number(action, usage), usage)
     elif match := re.fullmatch(r"([JEGN]*N(?:IN+)?)(n.+|E.*|G.+|ITV.*|J)", shape):
         if match[2] != "J" or "VERB" not in lexicon.readings(last.word):
             yield _as_problem(tokens, match.end(1))
@@ -227,8 +227,21 @@ def _governs(verb: Token, others: Sequence[Token], usage: IntentUsage) -> int:
     return max(votes, 0)
 
 
+def _in_usual_number(action: Clause, usage: IntentUsage) -> Clause:
+    """`light_on` turns on the lights, if that is what the examples say."""
+    *others, last = action
+    if last.letter != "N" or lexicon.is_plural(last.word):
+        return action
+    plural = lexicon.plural(last.word)
+    return (
+        (*others, replace(last, word=plural))
+        if usage.words[plural] > 2 * usage.words[last.word] and action[0].word != "get"
+        else action
+    )
+
+
 def _into_container(action: Clause, usage: IntentUsage) -> Clause:
-    """`calendar_remove` removes something from the calendar, if the bot's examples mostly say "on my calendar"."""
+    """`calendar_remove` removes something from the calendar, if the examples often say "on my calendar"."""
     verb, *thing = action
     if verb.word not in _INTO or not re.fullmatch("N+", letters(thing)):
         return action
@@ -241,7 +254,7 @@ def _into_container(action: Clause, usage: IntentUsage) -> Clause:
     if sum(places) < max(0.4 * len(places), 3):
         return action
     word, preposition = _INTO[verb.word]
-    return (Token(word, "V"), Token("something", "o"), Token(preposition, "I"), *thing)
+    return (Token(word, "V"), Token("something", "o"), Token(preposition, "I"), Token("my", "P"), *thing)
 
 
 def _as_problem(tokens: Clause, subject_end: int) -> Clause:

@@ -52,17 +52,17 @@ def split_name(intent: str) -> list[str]:
     return [part.lower() for part in _PARTS.findall(intent.rpartition("/")[2])]
 
 
-def shared_prefixes(intents: Collection[str]) -> set[str]:
-    """First words that group intents, as `iot` does in `iot_lights_on`."""
-    firsts = Counter(parts[0] for parts in map(split_name, intents) if len(parts) > 1)
+def shared_prefixes(intents: Collection[str]) -> set[tuple[str, ...]]:
+    """First words that group intents, as `iot` and `iot_hue` do in `iot_hue_lights_on`."""
+    starts = Counter(tuple(parts[:n]) for parts in map(split_name, intents) for n in (1, 2) if len(parts) > n)
     return {
-        word
-        for word, times in firsts.items()
-        if times >= 3 and word not in {*english.CLOSED_CLASSES, *REQUEST_VERBS}
+        start
+        for start, times in starts.items()
+        if times >= 3 and start[-1] not in {*english.CLOSED_CLASSES, *REQUEST_VERBS}
     }
 
 
-def read_name(intent: str, usage: IntentUsage, prefixes: Collection[str]) -> Name:
+def read_name(intent: str, usage: IntentUsage, prefixes: Collection[tuple[str, ...]]) -> Name:
     typed = split_name(intent)
     parts = [
         word
@@ -77,7 +77,7 @@ def read_name(intent: str, usage: IntentUsage, prefixes: Collection[str]) -> Nam
     for position, part in enumerate(parts):
         share = usage.share(lexicon.stem(part))
         is_a_group = (
-            not position and part in prefixes and not share and usage.bot.count(lexicon.stem(part)) < 8
+            tuple(parts[: position + 1]) in prefixes and not share and usage.bot.count(lexicon.stem(part)) < 8
         )
         if is_a_group or ((part in _JARGON or part.isdigit()) and share < 0.3):
             continue

@@ -28,7 +28,9 @@ ASPECTS = english.words(
     "allowance guide schedule"
 )
 _ONE_EACH = ASPECTS - {"fee", "charge", "issue", "problem", "error"}
-_FAULTS = english.words("issue problem error delay outage dispute slow extra invalid missing stolen lost")
+_FAULTS = english.words(
+    "issue problem error delay outage dispute slow extra wrong invalid missing stolen lost"
+)
 _EMPTY_NOUNS = english.words("way thing lot kind sort bit question reason help idea one other")
 _EMPTY_MODIFIERS = english.words("many much more other few several charged good left")
 _CREATING = english.words(
@@ -89,7 +91,7 @@ def in_general(topic: Description) -> Description:
         return topic
     if (
         not (topic.modifier + topic.head).replace(" ", "").replace("-", "").isalpha()
-        or not topic.text.islower()
+        or not topic.head.islower()
     ):
         return replace(topic, determiner="the" if topic.modifier else "")
     return replace(topic, determiner="", head=lexicon.plural(topic.head), plural=True)
@@ -113,6 +115,20 @@ def _determiner(
     uncounted = lexicon.is_plural(head.word) or english.is_mass(head.word)
     is_theirs = (usual == "my" and 4 * votes["my"] > votes[""]) or (given in ("my", "our") and usual != "a")
     is_addressed = own["your"] > own["my"] + own["a"] or (head.stem in _OF_A_VOICE and not usage.count("my"))
+    if not (verb or given):
+        # What is "my card" elsewhere in the bot need not be theirs here.
+        is_theirs = (
+            usage.share("my") >= 0.5
+            if head.stem in _ONE_EACH - {"limit"}
+            else is_theirs and usage.share("my") >= 0.2
+        )
+        is_theirs = (
+            is_theirs
+            or own["my"] >= max(2, own["a"], own["the"])
+            or (usual == "my" and len(usage.examples) < 8)
+        )
+    if head.word == "mode" and modifiers:
+        return ""
     if head.stem in PERSONAL and (given == "your" or (not given and is_addressed)):
         return "my"
     is_ours = own["your"] > own["my"] + own["a"] + own["the"] or (
@@ -139,6 +155,7 @@ def _determiner(
     if modifiers and modifiers[0].letter == "G" and uncounted and not (verb or given):
         return ""
     if modifiers and modifiers[0].word in _UNIQUE:
+        is_theirs = is_theirs or (modifiers[0].word in ("last", "next") and usage.share("my") >= 0.5)
         return "your" if is_theirs and modifiers[0].word != "wrong" else "the"
     if not lexicon.readings(head.stem) and votes[""] >= marked and not votes["my"] and verb not in _CREATING:
         return "a" if state and "-" in head.word else ""
