@@ -4,7 +4,7 @@ python -m benchmarks.open_intents.ablations DATA WORK [PART ...]
 """
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,7 +24,7 @@ from rasa_topid.open_intents.weights import Weights
 
 LAYER, LABELLED, PARSED, EPOCHS = 4, 2000, 5000, 2
 PLAIN = Schedule(rate=3e-3, batch_tokens=512)
-ADVERSARIAL = replace(PLAIN, perturbation=0.5)
+ADVERSARIAL = replace(PLAIN, perturbation=0.08)
 BY_DISTANCE = Method(decoder="viterbi", pairing="distance")
 METHODS = {
     "Viterbi, distance": BY_DISTANCE,
@@ -42,24 +42,9 @@ DOMAINS = {
 }
 
 
-class RememberingEncoder(Encoder):
-    """Encodes each text once, and keeps only the layer that the shortened network reads."""
-
-    def __init__(self) -> None:
-        self._recent = cache(self._encode)
-
-    def encode_all(self, texts: Iterable[str]) -> Iterator[Encoding]:
-        return map(self.encode, texts)
-
-    def _encode(self, text: str) -> Encoding:
-        encoding = Encoder.default().encode(text)
-        windows = [replace(w, layers=(w.layers[LAYER],) * len(w.layers)) for w in encoding.windows]
-        return replace(encoding, windows=tuple(windows))
-
-
 class Study:
     def __init__(self, data: Path, work: Path) -> None:
-        self.encoder = RememberingEncoder()
+        self.encoder = Encoder.default()
         self.dev, self.answers = read(data / "dev.jsonl"), read(data / "answers-dev.jsonl")
         train = read(data / "train.jsonl")
         self.train = Random(0).sample(train, len(train))
@@ -107,7 +92,7 @@ class Study:
             show(name, str(len(dev)), *(score[measure] for measure in (0, 1) for score in scores))
 
     def sizes(self) -> None:
-        for size in (100, 300, 1000, LABELLED, 4000):
+        for size in (100, 300, 1000, LABELLED):
             model = self.whole if size == LABELLED else self.tuned(self.pretrained, self.train[:size])
             show(f"{size:,}", *self.score(self.dev, self.predict(model, self.dev)))
 
@@ -125,15 +110,14 @@ class Study:
             # Behind a ReLU, zeros get no gradient, so the layer stays off.
             weights.arrays["attention.kernel"][:] = 0
         lessons = [*map(Lesson.from_row, Random(0).sample(self.parsed, PARSED))]
-        return fit(weights, lessons, self.encoder, PLAIN)
+        return fit(weights, lessons, PLAIN)
 
     def tuned(self, weights: Weights, rows: list[Row], schedule: Schedule = ADVERSARIAL) -> OpenIntentModel:
         lessons = [*map(Lesson.from_row, rows + self.train_answers[: len(rows) // 10])]
-        return OpenIntentModel(fit(weights, max(EPOCHS, 1000 // len(rows)) * lessons, self.encoder, schedule))
+        return OpenIntentModel(fit(weights, max(EPOCHS, 1000 // len(rows)) * lessons, schedule))
 
     def read(self, model: OpenIntentModel, rows: Sequence[Row]) -> list:
-        encoder = self.encoder if model.weights.branch == LAYER else Encoder.default()
-        return [*map(model.read, encoder.encode_all(row["text"] for row in rows))]
+        return [model.read(encoded(model.weights.branch, row["text"])) for row in rows]
 
     def predict(
         self, model: OpenIntentModel, rows: Sequence[Row], method: Method = METHODS["Viterbi, MLP"]
@@ -153,6 +137,11 @@ class Study:
         show(
             name, *(scores[key].f1 for key in ("action", "object", "words")), *self.score(self.dev, predicted)
         )
+
+
+@cache
+def encoded(layer: int, text: str) -> Encoding:
+    return Encoder.lower(layer).encode(text)
 
 
 def extracted(rows: Sequence[Row], readings: list, method: Method) -> list[Row]:

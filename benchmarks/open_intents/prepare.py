@@ -15,7 +15,7 @@ from rasa_topid.open_intents.training import EXAMPLES
 
 # Model-labelled lines of unlabelled.jsonl: [line from 0, [[action's start, end, object's start, end], ...]].
 LABELS = Path(__file__).with_name("labels.jsonl")
-HELD_OUT_EVERY = 16
+WRITTEN = Path(__file__).with_name("written.txt")
 
 
 def read(path: Path) -> list:
@@ -28,22 +28,20 @@ def write(path: Path, rows: Iterable[Row]) -> None:
 
 
 def prepare(data: Path, work: Path) -> None:
-    train, unlabelled, answers = (
+    labelled, unlabelled, answers = (
         read(data / f"{name}.jsonl") for name in ("train", "unlabelled", "answers-train")
     )
     labels = dict(read(LABELS))
-    labelled = [row for line, row in enumerate(train) if line % HELD_OUT_EVERY]
     for line, spans in labels.items():
         intents = [{"action_span": four[:2], "object_span": four[2:]} for four in spans]
         labelled.append({**unlabelled[line], "intents": intents})
-    labelled += read_labelled(EXAMPLES) + answers[::10]
+    labelled += read_labelled(EXAMPLES) + read_labelled(WRITTEN) + answers[::10]
     rest = [{**row, "intents": []} for line, row in enumerate(unlabelled) if line not in labels]
     # The labelled texts are mostly from forums. These give the parser's word classes for chat.
     chat = [row for row in rest if not row["source"].startswith("stackexchange")][::4]
 
     work.mkdir(parents=True, exist_ok=True)
     write(work / "train.jsonl", labelled)
-    write(work / "held-out.jsonl", train[::HELD_OUT_EVERY])
     write(work / "to-parse.jsonl", labelled + chat)
     shutil.copyfile(data / "answers-train.jsonl", work / "answers-train.jsonl")
 

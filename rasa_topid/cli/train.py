@@ -12,7 +12,7 @@ from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.adapting import adapt
 from rasa_topid.open_intents.model import SHIPPED, OpenIntentModel
 
-_EPOCHS = 2
+_EPOCHS = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     training = parser.add_argument_group("with a folder")
     training.add_argument(
-        "--epochs", type=int, metavar="N", help=f"passes over train.jsonl (default: {_EPOCHS})"
+        "--epochs",
+        type=int,
+        metavar="N",
+        help=f"passes over train.jsonl in each of two stages (default: {_EPOCHS})",
     )
     training.add_argument("--bfloat16", action="store_true", help="faster, on a CPU that has avx512_bf16")
 

@@ -13,7 +13,7 @@ from rasa_topid.open_intents.pairing import PairScorer
 from rasa_topid.open_intents.training import EXAMPLES
 from rasa_topid.open_intents.training.augmenting import composed, retyped
 from rasa_topid.open_intents.training.batches import batches
-from rasa_topid.open_intents.training.fitting import Schedule, adversarial_push, fit, loss
+from rasa_topid.open_intents.training.fitting import Schedule, adversary, fit, loss
 from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
 from rasa_topid.open_intents.training.network import Network
@@ -35,14 +35,10 @@ def one_batch(weights):
     return batch
 
 
-def embed(network, batch):
-    return network.embed(batch["states"], batch["tokens"], batch["firsts"], batch["trigrams"])
-
-
 def test_the_served_graph_agrees_with_the_padded_tensorflow_network(encoder):
     model = OpenIntentModel.shipped()
     network, batch = Network(model.weights), one_batch(model.weights)
-    scores, existence = map(np.asarray, network.predict(embed(network, batch), batch["words"]))
+    scores, existence = map(np.asarray, network.predict(batch))
     places = np.tile(np.arange(scores.shape[1], dtype=np.int32), (len(LINES), 1))
     margins = network.margins(scores, places, places).numpy()
     for row, line in enumerate(LINES):
@@ -58,7 +54,7 @@ def test_the_served_graph_agrees_with_the_padded_tensorflow_network(encoder):
 
 def test_our_transformer_layers_start_as_the_encoders(encoder):
     weights = initial_weights(branch=2, layers=2)
-    states = embed(Network(weights), one_batch(weights))[0, 0, :384]
+    states = Network(weights).embed(one_batch(weights))[0, 0, :384]
     expected = encoder.encode("hello").token_states(4)[0]
     assert np.corrcoef(states, expected)[0, 1] > 0.99
 
@@ -66,19 +62,16 @@ def test_our_transformer_layers_start_as_the_encoders(encoder):
 def test_the_adversarial_push_has_its_length_and_hurts_more_than_noise():
     weights = OpenIntentModel.shipped().weights
     network, batch = Network(weights), one_batch(weights)
-    embedded = embed(network, batch)
-    with tf.GradientTape() as tape:
-        tape.watch(embedded)
-        clean = loss(network, embedded, batch)
-    push = adversarial_push(tape.gradient(clean, embedded), batch["words"], 2.0)
-    noise = adversarial_push(tf.random.stateless_normal(push.shape, [0, 0]), batch["words"], 2.0)
-    assert np.linalg.norm(push, axis=(1, 2)) == pytest.approx(2 * np.sqrt(batch["words"]), rel=1e-3)
-    assert loss(network, embedded + push, batch) > max(clean, loss(network, embedded + noise, batch))
+    worst = adversary(network, 0.1)(batch)
+    push = worst["states"].numpy() - batch["states"]
+    assert np.linalg.norm(push, axis=(1, 2)) == pytest.approx(0.1 * np.sqrt(batch["tokens"]), rel=1e-3)
+    noisy = {**batch, "states": batch["states"] + np.random.default_rng(0).permuted(push, axis=2)}
+    assert loss(network, worst) > max(loss(network, batch), loss(network, noisy))
 
 
 def test_a_new_network_learns_tags_pairs_and_classes_and_a_seed_repeats_it(encoder):
     lessons = [*map(lesson, LINES[1:]), lesson("hello", classes=[[0, 5, "INTJ"]])] * 60
-    schedule = Schedule(rate=5e-3, batch_tokens=48)
+    schedule = Schedule(rate=5e-3, perturbation=0.05, batch_tokens=48)
     first, second = (fit(initial_weights(branch=3, layers=1), lessons, schedule) for _ in range(2))
     assert build_graph(first) == build_graph(second)
     model = OpenIntentModel(first)

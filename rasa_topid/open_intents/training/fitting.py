@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import cast
 
 import tensorflow as tf
 
@@ -24,7 +25,7 @@ class Schedule:
     transformer_rate: float = 2e-4
     """The same for the transformer layers. At 0 they stay as they are."""
     perturbation: float = 0.0
-    """The length, for each word, of the adversarial push on the embeddings. At 0 there is none."""
+    """The length, for each token, of the adversarial push on the encoder's states. At 0 there is none."""
     dropout: float = 0.1
     batch_tokens: int = 1024
     seed: int = 0
@@ -38,13 +39,16 @@ def fit(
 ) -> Weights:
     """The weights after one shuffled pass over the lessons. For more epochs, repeat the lessons."""
     network = Network(weights, dropout=schedule.dropout, seed=schedule.seed)
-    step = _training_step(network, schedule)
-    random = Random(schedule.seed)
+    step, pushed = _training_step(network, schedule), adversary(network, schedule.perturbation)
+    groups = batches(
+        lessons, layer=weights.branch, tokens=schedule.batch_tokens, random=Random(schedule.seed)
+    )
     seen = 0
-    for batch in batches(lessons, layer=weights.branch, tokens=schedule.batch_tokens, random=random):
+    for number, batch in enumerate(groups):
         count = len(batch["words"])
         done = min((seen + count / 2) / len(lessons), 1.0)
-        step(batch, min(done / _WARM_UP, 1 - done))
+        # Taking turns gives the paper's mean of the two losses, for two thirds of the work.
+        step(pushed(batch) if schedule.perturbation and number % 2 else batch, min(done / _WARM_UP, 1 - done))
         seen += count
         report(min(seen / len(lessons), 1.0))
     return network.weights()
@@ -55,9 +59,9 @@ def use_bfloat16() -> None:
     tf.config.optimizer.set_experimental_options({"auto_mixed_precision_onednn_bfloat16": True})
 
 
-def loss(network: Network, embedded: tf.Tensor, batch: Batch) -> tf.Tensor:
+def loss(network: Network, batch: Batch) -> tf.Tensor:
     """The sum, over the batch, of the losses of existence, tags, pairs and word classes."""
-    scores, existence = network.predict(embedded, batch["words"])
+    scores, existence = network.predict(batch)
     is_word = tf.sequence_mask(batch["words"], tf.shape(scores)[1], tf.float32)
     tags = batch["tags"]
     emissions = scores[..., TAG_COLUMNS]
@@ -90,10 +94,19 @@ def _pair_loss(network: Network, scores: tf.Tensor, pairs: tf.Tensor, is_word: t
     return is_first[:, :, None] * is_last[:, None] * tf.square(shortfall)
 
 
-def adversarial_push(gradient: tf.Tensor, words: tf.Tensor, size: float) -> tf.Tensor:
-    """The fast gradient method's worst change to each text, of length `size` times the root of its words."""
-    length = size * tf.sqrt(tf.cast(words, tf.float32))[:, None, None]
-    return tf.stop_gradient(length * tf.math.l2_normalize(gradient, axis=[1, 2]))
+def adversary(network: Network, size: float) -> Callable[[Batch], Batch]:
+    """Gives a batch the change that hurts most, by the fast gradient method.
+
+    A text's states move by `size` times the root of its length. The encoder has normalised them.
+    """
+
+    @tf.function(input_signature=[SIGNATURE], autograph=False)
+    def pushed(batch: Batch) -> Batch:
+        [gradient] = tf.gradients(loss(network, batch), [batch["states"]])
+        length = size * tf.sqrt(tf.cast(batch["tokens"], tf.float32))[:, None, None]
+        return {**batch, "states": batch["states"] + length * tf.math.l2_normalize(gradient, axis=[1, 2])}
+
+    return cast(Callable[[Batch], Batch], pushed)
 
 
 def _training_step(network: Network, schedule: Schedule) -> Callable[[Batch, float], None]:
@@ -102,29 +115,18 @@ def _training_step(network: Network, schedule: Schedule) -> Callable[[Batch, flo
         for name in network.variables
     }
     trained = {name: variable for name, variable in network.variables.items() if rates[name]}
-    below = [name for name in trained if name.startswith(("layer", "letters"))]
-    above = [name for name in trained if name not in below]
     # The legacy optimiser has a fused CPU kernel, but one rate for all its variables.
     optimisers = {
         rate: tf.keras.optimizers.legacy.Adam(rate, beta_2=0.98) for rate in set(rates.values()) - {0}
     }
 
-    def gradients_above(embedded: tf.Tensor, batch: Batch) -> list[tf.Tensor]:
-        sources = [embedded, *(trained[name] for name in above)]
-        return list(map(tf.convert_to_tensor, tf.gradients(loss(network, embedded, batch), sources)))
-
     @tf.function(input_signature=[SIGNATURE, tf.TensorSpec([], tf.float32)], autograph=False)
     def step(batch: Batch, share_of_peak: tf.Tensor) -> None:
-        embedded = network.embed(batch["states"], batch["tokens"], batch["firsts"], batch["trigrams"])
-        upper = gradients_above(embedded, batch)
-        if schedule.perturbation:
-            pushed = embedded + adversarial_push(upper[0], batch["words"], schedule.perturbation)
-            upper = [(a + b) / 2 for a, b in zip(upper, gradients_above(pushed, batch), strict=True)]
-        lower = tf.gradients(embedded, [trained[name] for name in below], upper[0])
-        clipped, _ = tf.clip_by_global_norm([*map(tf.convert_to_tensor, lower), *upper[1:]], 100.0)
+        gradients = tf.gradients(loss(network, batch), list(trained.values()))
+        clipped, _ = tf.clip_by_global_norm([*map(tf.convert_to_tensor, gradients)], 100.0)
         for rate, optimiser in optimisers.items():
             optimiser.learning_rate.assign(rate * share_of_peak)
-            pairs = zip(clipped, below + above, strict=True)
+            pairs = zip(clipped, trained, strict=True)
             optimiser.apply_gradients(
                 (change, trained[name]) for change, name in pairs if rates[name] == rate
             )

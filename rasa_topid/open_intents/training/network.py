@@ -6,6 +6,7 @@ import tensorflow as tf
 
 from rasa_topid.open_intents.inputs import TRIGRAMS
 from rasa_topid.open_intents.pairing import REACH
+from rasa_topid.open_intents.training.batches import Batch
 from rasa_topid.open_intents.weights import (
     ACTION_COLUMNS,
     ATTENTION_HEADS,
@@ -36,20 +37,20 @@ class Network:
         values = {name: variable.numpy() for name, variable in self.variables.items()}
         return Weights.pack(self._branch, self._layers, values)
 
-    def embed(
-        self, states: tf.Tensor, tokens: tf.Tensor, firsts: tf.Tensor, trigrams: tf.Tensor
-    ) -> tf.Tensor:
+    def embed(self, batch: Batch) -> tf.Tensor:
         """Each word's vector beside its character CNN's. Both end in a normalisation (section 5.1)."""
-        is_token = tf.sequence_mask(tokens, tf.shape(states)[1])
+        states, firsts = batch["states"], batch["firsts"]
+        is_token = tf.sequence_mask(batch["tokens"], tf.shape(states)[1])
         for layer in range(self._layers):
             states = self._transformer_layer(states, is_token, f"layer{layer}")
-        letters = tf.gather(self.variables["letters.table"], trigrams)
+        letters = tf.gather(self.variables["letters.table"], batch["trigrams"])
         kernel = self.variables["letters.kernel"]
         flat = tf.reshape(letters, [*tf.unstack(tf.shape(firsts)), TRIGRAMS, kernel.shape[0]])
         spelling = self._norm(tf.reduce_max(_times(flat, kernel), axis=2), "letters.norm")
         return self._drop(tf.concat([tf.gather(states, firsts, batch_dims=1), spelling], axis=-1))
 
-    def predict(self, embedded: tf.Tensor, lengths: tf.Tensor) -> Prediction:
+    def predict(self, batch: Batch) -> Prediction:
+        embedded, lengths = self.embed(batch), batch["words"]
         is_word = tf.sequence_mask(lengths, tf.shape(embedded)[1])
         gate = tf.sigmoid(self._dense(embedded, "highway.gate"))
         words = embedded + gate * (tf.tanh(self._dense(embedded, "highway.transform")) - embedded)

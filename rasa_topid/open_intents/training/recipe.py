@@ -22,7 +22,7 @@ Report = Callable[[str, float], None]
 
 _PRETRAINING_TEXTS = 8000
 _ANSWERS_PER_LABELLED_TEXT = 0.04
-_COMPOSED_PER_LABELLED_TEXT = 0.4
+_COMPOSED_PER_LABELLED_TEXT = 0.25
 _ADAPTING_LESSONS = 1500
 
 
@@ -41,7 +41,7 @@ class Course:
 
     def run(self, *, epochs: int) -> Weights:
         weights = self.pretrain(initial_weights(branch=2, layers=4, seed=self._seed))
-        return self.fine_tune(weights, epochs=epochs)
+        return self.harden(self.fine_tune(weights, epochs=epochs), epochs=epochs)
 
     def pretrain(self, weights: Weights) -> Weights:
         """On a parser's verbs and objects, as the paper does."""
@@ -51,7 +51,14 @@ class Course:
 
     def fine_tune(self, weights: Weights, *, epochs: int) -> Weights:
         lessons = self._epochs(epochs, Random(self._seed + 1))
-        return self._fit("Fine-tuning", weights, lessons, Schedule(perturbation=0.5))
+        return self._fit("Fine-tuning", weights, lessons, Schedule(batch_tokens=800))
+
+    def harden(self, weights: Weights, *, epochs: int) -> Weights:
+        """With the adversarial loss, which pays once the network has begun to overfit."""
+        schedule = Schedule(rate=8e-4, transformer_rate=1.5e-4, perturbation=0.08)
+        return self._fit(
+            "Adversarial training", weights, self._epochs(epochs, Random(self._seed + 3)), schedule
+        )
 
     def _epochs(self, count: int, random: Random) -> list[Lesson]:
         lessons = count * self._labelled
