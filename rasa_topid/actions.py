@@ -43,7 +43,8 @@ class _Planned(Action, ABC):
                     raise RuntimeError("The action server's rasa-topid is older than the bot's. Upgrade it.")
                 return dict(plan)
         raise RuntimeError(
-            f"Only ClarificationPolicy may run {self.name()}. Take it out of rules and stories."
+            f"Only ClarificationPolicy may run {self.name()}. Take it out of rules and stories. For "
+            "`rasa interactive` or the API's /execute, set `observe_only: true` on AmbiguityDetector."
         )
 
 
@@ -86,17 +87,22 @@ class NameUnmetRequest(Action):
 def _replayed(events: list[Event], replay: Mapping[str, Any]) -> Event:
     """A copy of an earlier message, or of part of one, as the plan wants it read."""
     source = next(e for e in reversed(events) if e["event"] == "user" and e["timestamp"] == replay["sent_at"])
-    parse_data = dict(source["parse_data"])
+    parse_data = {**source["parse_data"], "entities": _without_blanks(source["parse_data"]["entities"])}
     if span := replay.get("span"):
         parse_data.update(_part(source["text"], parse_data, *span))
     parse_data.update(replay["parse_data"])
-    if added := replay.get("entities"):
+    if added := _without_blanks(replay.get("entities", [])):
         replaced = {_role(entity) for entity in added}
         parse_data["entities"] = [e for e in parse_data["entities"] if _role(e) not in replaced] + added
     if selector := {**parse_data.get("response_selector", {}), **replay.get("response_selector", {})}:
         # Without this list Rasa's schema check refuses the event, and the user gets silence.
         parse_data["response_selector"] = {"all_retrieval_intents": [], **selector}
     return {**source, "timestamp": None, "text": parse_data["text"], "parse_data": parse_data}
+
+
+def _without_blanks(entities: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """spaCy's entities have a confidence of None, for which Rasa's schema check would refuse the event."""
+    return [{k: v for k, v in entity.items() if v is not None or k == "value"} for entity in entities]
 
 
 def _role(entity: Mapping[str, Any]) -> tuple[Any, ...]:

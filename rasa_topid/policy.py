@@ -1,6 +1,6 @@
 """The policy that asks, reads the answer, and keeps a second request waiting."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -75,11 +75,14 @@ class ClarificationPolicy(Policy):
             check_pipeline(self._context)
             _check_domain(domain, self._options)
         retrieval_actions = {f"utter_{intent}" for intent in domain.retrieval_intents}
-        mappings = [mapping for slot in domain.slots for mapping in slot.mappings]
         flows = Flows.learn(
             [Story(list(_turns(t)), t.is_rule_tracker) for t in training_trackers if not t.is_augmented],
             blind_actions={*domain.responses, *domain.form_names} - retrieval_actions,
-            slot_intents={intent for m in mappings for intent in SlotMapping.to_list(m.get("intent"))},
+            slot_intents={intent for slot in domain.slots for intent in _awaited(slot.mappings)},
+            text_intents={
+                slot.name: _awaited(m for m in slot.mappings if m["type"] == "from_text")
+                for slot in domain.slots
+            },
             endings=self._options.flow_endings,
             prompts=self._options.flow_prompts,
         )
@@ -96,11 +99,13 @@ class ClarificationPolicy(Policy):
                 list(others.values()), tracker, domain
             )
             action = domain.action_names_or_texts[best.max_confidence_index]
-            return Rival(action, best.hide_rule_turn, is_rule=best.policy_name == "RulePolicy")
+            is_rule = best.policy_name == "RulePolicy"
+            return Rival(action, best.hide_rule_turn, is_rule, best.is_end_to_end_prediction)
 
-        form = tracker.active_loop_name if tracker.active_loop_name in domain.form_names else None
+        loop = tracker.active_loop_name
+        form = loop if loop in domain.form_names else None
         spoken = [*domain.responses, *domain.user_actions]
-        now = Situation(History(tracker.events), form, tracker.is_active_loop_rejected, rival, spoken)
+        now = Situation(History(tracker.events), loop, form, tracker.is_active_loop_rejected, rival, spoken)
         move = self._mover.move(now) if self._mover else None
         return self._predict(move, domain) if move else self._prediction(self._default_predictions(domain))
 
@@ -133,6 +138,10 @@ def _run_after_other_policies(context: ExecutionContext) -> None:
         name for name, node in nodes.items() if issubclass(node.uses, Policy) and name != context.node_name
     ]
     nodes[context.node_name].needs.update({name: name for name in others})
+
+
+def _awaited(mappings: Iterable[dict[str, Any]]) -> list[str]:
+    return [intent for mapping in mappings for intent in SlotMapping.to_list(mapping.get("intent"))]
 
 
 def _turns(tracker: DialogueStateTracker) -> Iterator[Turn]:

@@ -155,7 +155,9 @@ class Splitter:
     def _holds(self, cut: Cut, left: Part, right: Part) -> bool:
         if left.is_ruled_out or right.is_ruled_out:
             other = right if left.is_ruled_out else left
-            return self._is_known(other) and not other.clause.points_back
+            # In "don't cancel my order and my subscription", the refusal covers both.
+            stands_alone = other.clause.has_verb and not (left.clause.borrows or right.clause.borrows)
+            return stands_alone and self._is_known(other) and not other.clause.points_back
         if self.could_be_two(left, right):
             is_plain = left.is_sure and right.is_sure and cut.parts_two_orders
             return is_plain or _score("second", self.second_look(cut, left, right)) > 0

@@ -17,6 +17,8 @@ from rasa_topid.encoder import Encoding
 
 _SHORT_ANSWER = 4
 """Words."""
+_FIRM = 0.8
+"""From this confidence on, the bot's own classifier is never overruled without a question."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,14 @@ class Assessor:
         verdict = self._without_twins(verdict)
         if verdict.kind != "sure" and (answer := self._answer(encoding, verdict, context)):
             verdict = self._settled(answer)
+        elif (
+            verdict.kind == "sure" and context.ranking and verdict.candidates[0].intent != context.best.intent
+        ):
+            if not (compromise := self._compromise(verdict.candidates[0], context)):
+                # Replayed, not renamed, so that `rasa test nlu` goes on scoring the classifier.
+                part = self._describe(encoding, verdict) | {"span": [0, len(text)]}
+                return {"kind": "corrected", "parts": [part]}
+            verdict = compromise
         return self._describe(encoding, verdict)
 
     def warm_up(self, text: str) -> None:
@@ -76,6 +86,20 @@ class Assessor:
         is_risky = {candidate.intent, base_intent(candidate.intent)} & set(self._judge.options.always_confirm)
         return Verdict("unsure" if is_risky else "sure", (candidate,))
 
+    def _compromise(self, ours: Candidate, context: Context) -> Verdict | None:
+        """We are sure of one intent and the bot's classifier has chosen another. None lets ours stand."""
+        theirs, expected = context.best, context.expected() or ()
+        both = self._without_twins(Verdict("torn", (ours, theirs)))
+        is_the_answer = base_intent(theirs.intent) in expected and base_intent(ours.intent) not in expected
+        if both.kind != "torn" or is_the_answer:
+            return self._settled(theirs)
+        if theirs.confidence < _FIRM:
+            return None
+        can_ask = all(
+            c.intent in self._judge.model.intents and self._judge.can_offer(c.intent) for c in (ours, theirs)
+        )
+        return both if can_ask else self._settled(theirs)
+
     def _answer(self, encoding: Encoding, verdict: Verdict, context: Context) -> Candidate | None:
         """The reading to go with, if the message is an answer to the bot rather than a doubtful request."""
         is_short = len(encoding.text.split()) <= _SHORT_ANSWER
@@ -86,7 +110,10 @@ class Assessor:
         if fitting and verdict.kind != "lost":
             return fitting[0] if len(fitting) == 1 else None
         if base_intent(context.best.intent) in expected:
-            return context.best if is_short or context.entities else None
+            if verdict.kind == "lost" and context.best.intent == "affirm":  # gibberish is no consent
+                return None
+            is_request = self._judge.can_offer(context.best.intent)
+            return context.best if is_short or context.entities or not is_request else None
         return context.best if is_short and context.entities and verdict.kind == "lost" else None
 
     def _describe_part(self, part: Part) -> dict[str, Any]:

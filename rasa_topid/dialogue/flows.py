@@ -39,6 +39,8 @@ class Flows:
     """Intents that the bot treats alike, each mapped to the first of its group."""
     slot_intents: list[str] = field(default_factory=list)
     """Intents that a slot mapping waits for."""
+    text_intents: dict[str, list[str]] = field(default_factory=dict)
+    """For each free-text slot, the intents that its mappings ask for."""
     handles_fallback: bool = False
 
     @classmethod
@@ -48,6 +50,7 @@ class Flows:
         *,
         blind_actions: Collection[str],
         slot_intents: Collection[str],
+        text_intents: Mapping[str, list[str]] | None = None,
         endings: Collection[str] = (),
         prompts: Collection[str] = (),
     ) -> "Flows":
@@ -68,6 +71,7 @@ class Flows:
             prompts=[a for a in unfinished if a in prompts or any(map(_is_answer, followers[a]))],
             twins=_twins(stories, blind_actions, set(slot_intents)),
             slot_intents=sorted(slot_intents),
+            text_intents=dict(text_intents or {}),
             handles_fallback=any(turn.intent == "nlu_fallback" for story in stories for turn in story.turns),
         )
 

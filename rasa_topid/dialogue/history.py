@@ -53,7 +53,7 @@ class History:
 
     def latest(self, kind: str, before: int | None = None) -> int | None:
         """The position of this session's latest event of a kind."""
-        return next((position for position, event in self._back(before) if event.type_name == kind), None)
+        return next((position for position, event in self.back(before) if event.type_name == kind), None)
 
     @property
     def message_is_waiting(self) -> bool:
@@ -74,20 +74,20 @@ class History:
         listen = self.latest("action", before=message)
         return listen is not None and bool(self.events[listen].hide_rule_turn)
 
-    def outside_slots(self, message: int) -> list[Event]:
-        """Slots set through Rasa's API while the bot listened, from just before a message on."""
-        slots, is_listening = [], False
+    def outside_changes(self, message: int) -> list[Event]:
+        """What was changed through Rasa's API while the bot listened, from just before a message on."""
+        changes, is_listening = [], False
         for event in self.events[self.latest("action", before=message) :]:
             if event.type_name in ("action", "user"):
                 is_listening = event.type_name == "action" and event.action_name == protocol.LISTEN
-            elif event.type_name == "slot" and is_listening:
-                slots.append(event)
-        return slots
+            elif event.type_name in ("slot", "pause", "resume") and is_listening:
+                changes.append(event)
+        return changes
 
     def open_question(self) -> OpenQuestion | None:
         """The question that the latest message may answer."""
         repeated = interrupted = overtaken = asked_in_turn = ours = failed = False
-        for position, event in self._back(self.message):
+        for position, event in self.back(self.message):
             if event.type_name == "bot":
                 asked_in_turn = asked_in_turn or asks_something(event)
             elif event.type_name == "user":
@@ -110,18 +110,8 @@ class History:
                 ours, failed = True, "failed" in note
         return None
 
-    def queue(self) -> list[dict[str, Any]]:
-        """The replays that wait for the current flow to end."""
-        failed = False
-        for _, event in self._back():
-            if note := note_of(event):
-                # A request that could not be started is not tried again: the user was asked to repeat it.
-                if "queue" in note and (not failed or note.get("from_queue")):
-                    return list(note["queue"])
-                failed = "failed" in note
-        return []
-
-    def _back(self, before: int | None = None) -> Iterator[tuple[int, Event]]:
+    def back(self, before: int | None = None) -> Iterator[tuple[int, Event]]:
+        """This session's events with their positions, latest first."""
         for position in reversed(range(len(self.events) if before is None else before)):
             if self.events[position].type_name in ("session_started", "restart"):
                 return

@@ -12,6 +12,7 @@ from rasa_topid.clarify.replies import Reply, ReplyReader
 from rasa_topid.dialogue import replays
 from rasa_topid.dialogue.history import History, OpenQuestion, asks_something, is_external, note_of
 from rasa_topid.dialogue.replays import Replay
+from rasa_topid.dialogue.waiting import Waiting
 
 _CONTROL_INTENTS = ("restart", "back", "session_start")
 _RESTARTS = ("action_restart", "action_session_start")
@@ -41,12 +42,16 @@ class Rival:
     action: str
     hidden: bool
     is_rule: bool
+    is_end_to_end: bool
+    """It goes by the text itself, which the builder has put in a story or a rule."""
 
 
 @dataclass(frozen=True)
 class Situation:
     history: History
+    loop: str | None
     form: str | None
+    """The loop, unless that is two-stage fallback."""
     form_has_rejected: bool
     rival: Callable[[], Rival]
     spoken: Collection[str]
@@ -89,7 +94,9 @@ class Mover:
         if click:
             note = {"keeps_question": True, "then": _forget(now, position)}
             return Move(protocol.STALE, {"say": {"text": self._phrases.closed.format()}}, note)
-        if now.form and not now.form_has_rejected:
+        if (now.form and not now.form_has_rejected) or assessment.get("kind", "sure") == "sure":
+            return None
+        if now.rival().is_end_to_end:
             return None
         if "question" in assessment:
             return self._ask(Question.from_dict(assessment["question"]))
@@ -97,7 +104,7 @@ class Mover:
             return self._split(now, position, assessment["parts"])
         if assessment.get("kind") == "too_long":
             return Move(protocol.NAME_UNMET, note={"then": _forget(now, position, resume=True)})
-        if assessment and message.intent_name == protocol.FALLBACK_INTENT:
+        if message.intent_name == protocol.FALLBACK_INTENT:
             return self._fall_back(now, position)
         return None
 
@@ -136,7 +143,7 @@ class Mover:
         # The turn of a reminder has to stand, and with it the question's, which stories do not see.
         first = position if asked.was_interrupted else asked.message
         note = {"outcome": reply.kind, "chosen": list(reply.intents), "retry": reply.kind != "new"}
-        queue = now.history.queue()
+        queue = Waiting.of(now.history).queue
         say = None
         if reply.kind == "unclear":
             text = self._phrases.ask_again.format(question=asked.question.text)
@@ -144,8 +151,10 @@ class Mover:
             return Move(
                 protocol.RESOLVE, plan, note | {"keeps_question": True, "then": _forget(now, position)}
             )
-        if reply.kind == "cancel":
-            say = self._phrases.cancelled.format()
+        # In a form, a replay as `nlu_fallback` would slip past `not_intent` into the slot.
+        is_unserved = reply.kind != "new" and not self._intents.intersection(reply.intents)
+        if reply.kind == "cancel" or (now.form and is_unserved):
+            say = (self._phrases.cancelled if reply.kind == "cancel" else self._phrases.rephrase).format()
             if now.form or not queue:
                 then = _forget(now, first, turns=1 + (first != position), resume=True)
                 return Move(protocol.RESOLVE, {"say": {"text": say}}, note | {"then": then})
@@ -176,23 +185,35 @@ class Mover:
         ]
         say = " ".join(dict.fromkeys(part["unmet"] for part in parts if part["kind"] == "lost"))
         hidden = now.history.listen_was_hidden(position)
-        return _replay(protocol.NEXT, _rewinds(now, position), hidden, queue + now.history.queue(), say, {})
+        queue += Waiting.of(now.history).queue
+        return _replay(protocol.NEXT, _rewinds(now, position), hidden, queue, say, {})
 
     def _next_request(self, now: Situation, action: str) -> Move | None:
         history = now.history
         assert history.message is not None
-        if now.rival().action in _RESTARTS and history.queue():
+        following, message = now.rival().action, history.events[history.message]
+        if following not in (protocol.LISTEN, *_RESTARTS) or (waiting := Waiting.of(history)) == Waiting():
+            return None
+        if following == protocol.LISTEN and (now.loop or self._is_mid_flow(history, message, action)):
+            return None
+        if waiting.has_lapsed or following in _RESTARTS:
             plan = {"say": {"text": self._phrases.request_again.format()}}
-            return Move(protocol.NEXT, plan, {"queue": [], "then": {"action": now.rival().action}})
-        if now.form or is_external(history.events[history.message]) or now.rival().action != protocol.LISTEN:
-            return None
+            then = {"action": following, "hidden": now.rival().hidden}
+            return Move(protocol.NEXT, plan, {"queue": [], "then": then})
+        undo = [{"event": "undo"}]
+        return _replay(protocol.NEXT, undo, now.rival().hidden, waiting.queue, None, {"from_queue": True})
+
+    def _is_mid_flow(self, history: History, message: Any, action: str) -> bool:
+        assessment = _assessment(message)
+        # Neither a reminder nor a message that the bot failed to understand has moved the flow on.
+        if is_external(message) or (
+            message.intent_name == protocol.FALLBACK_INTENT and not assessment.get("replay")
+        ):
+            return True
         said = history.latest("bot")
-        asked = said is not None and said > history.message and asks_something(history.events[said])
-        if self._flows.awaits_answer(action, asked=asked) or not (queue := history.queue()):
-            return None
-        return _replay(
-            protocol.NEXT, [{"event": "undo"}], now.rival().hidden, queue, None, {"from_queue": True}
-        )
+        is_in_turn = said is not None and history.latest("user", before=said) == history.message
+        asked = said is not None and is_in_turn and asks_something(history.events[said])
+        return self._flows.awaits_answer(action, asked=asked)
 
     def _fall_back(self, now: Situation, position: int) -> Move | None:
         """Leave a lost message to the bot's own fallback, unless it has none that speaks."""
@@ -219,8 +240,8 @@ def _read_click(click: tuple[str, str], asked: OpenQuestion) -> Reply | None:
 
 def _rewinds(now: Situation, first: int, turns: int = 1) -> Events:
     """Events that take back the user's last `turns`, from the message at `first` on."""
-    slots = [{**slot.as_dict(), "timestamp": None} for slot in now.history.outside_slots(first)]
-    return [*[_REWIND] * turns, *slots]
+    kept = [{**event.as_dict(), "timestamp": None} for event in now.history.outside_changes(first)]
+    return [*[_REWIND] * turns, *kept]
 
 
 def _forget(now: Situation, first: int, *, turns: int = 1, resume: bool = False) -> dict[str, Any]:

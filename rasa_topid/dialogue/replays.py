@@ -54,12 +54,14 @@ def reply_entities(
         is_chosen: _words(" ".join(o.label for o in question.options if (o.intent in chosen) == is_chosen))
         for is_chosen in (True, False)
     }
+    numbers = {str(number) for number, o in enumerate(question.options, 1) if o.intent in chosen}
     kept = []
     for entity in reply.entities:
-        if "start" in entity:
+        if entity.get("start") is not None:
             said = _words(reply.text[entity["start"] : entity["end"]])
-            # A digit is a value once the reply has named its option in other words: "savings, 2".
-            is_value = all(map(str.isdigit, said)) and _words(reply.text) & labels[True] - pointing_words
+            # A digit is a value if it is not the number of an option that the reply names in other words.
+            is_named = _words(reply.text) & labels[True] - pointing_words
+            is_value = is_named and all(map(str.isdigit, said)) and not said & numbers
             if (said <= pointing_words and not is_value) or said <= labels[False] - labels[True]:
                 continue
         # Its offsets would point into the wrong text.

@@ -5,7 +5,7 @@ from typing import Any
 
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
-from rasa.shared.core.constants import ACTION_TWO_STAGE_FALLBACK_NAME
+from rasa.shared.core.constants import ACTION_TWO_STAGE_FALLBACK_NAME, REQUESTED_SLOT
 from rasa.shared.core.trackers import DialogueStateTracker
 from rasa.shared.nlu.constants import ENTITIES, INTENT, INTENT_RANKING_KEY, TEXT
 from rasa.shared.nlu.training_data.message import Message
@@ -158,7 +158,8 @@ class AmbiguityDetector(Component[DetectorOptions]):
             return kind != "click"
         # Were the form to reject it, a lost message must not start the flow of its nearest intent.
         is_awaited = intent in self._flows.slot_intents and bool(message.get(ENTITIES))
-        return is_awaited or intent == "inform"
+        is_free_text = intent in self._flows.text_intents.get(tracker.get_slot(REQUESTED_SLOT), ())
+        return is_awaited or is_free_text or intent == "inform"
 
 
 def _ranking(message: Message) -> list[dict[str, Any]]:

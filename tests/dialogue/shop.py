@@ -85,6 +85,7 @@ class Shop:
         self.responses = {f"utter_{name}": [{"text": name}] for name in names}
         self.responses["utter_find_shop"] = [{"text": "Which city?"}]
         self.responses[protocol.UNAVAILABLE] = [{"text": "unavailable"}]
+        self.domain = {}
 
     def write(self):
         steps = [
@@ -105,7 +106,7 @@ class Shop:
         files = {
             "config.yml": {"recipe": "default.v1", "assistant_id": "shop", "language": "en"}
             | {"pipeline": self.pipeline, "policies": self.policies},
-            "domain.yml": {"version": "3.1", **domain},
+            "domain.yml": {"version": "3.1", **domain, **self.domain},
             "data/nlu.yml": {"version": "3.1", "nlu": [*nlu, lookup]},
             "data/rules.yml": {"version": "3.1", "rules": list(self.rules.values())},
             "data/stories.yml": {"version": "3.1", "stories": [{"story": "find a shop", "steps": steps}]},

@@ -118,6 +118,6 @@ async def test_the_log_tells_what_was_asked_and_chosen(chat):
 
 
 async def test_the_users_text_is_stored_only_in_the_message_and_its_replay(chat):
-    await chat.say("I want to open an account for Zebulon", "savings")
-    holders = [event["event"] for event in await chat.events() if "Zebulon" in str(event)]
+    await chat.say("I want to open an account with $4321", "savings")
+    holders = [event["event"] for event in await chat.events() if "an account with $4321" in str(event)]
     assert holders == ["user", "user"]

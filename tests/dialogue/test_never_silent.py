@@ -156,6 +156,6 @@ async def test_a_message_past_the_limit_is_told_the_limit(chat):
 
 async def test_what_users_write_stays_out_of_our_logs(chat, caplog):
     with caplog.at_level(logging.DEBUG, logger="rasa_topid"):
-        await chat.say("I want to open an account for Zebulon", "savings for Zebulon")
+        await chat.say("I want to open an account with $4321", "savings, with $4321")
     ours = [record.getMessage() for record in caplog.records if record.name.startswith("rasa_topid")]
-    assert ours and not any("Zebulon" in line for line in ours)
+    assert ours and not any("$4321" in line for line in ours)

@@ -1,5 +1,8 @@
 """Bots that are set up in other ways than the example bot."""
 
+from rasa_topid.archive import open_bot
+from rasa_topid.clarify.ambiguity import Candidate
+from rasa_topid.dialogue.assessment import Assessor, Context
 from tests.dialogue.chat import Chat, assert_same, says
 from tests.dialogue.shop import ORDER, VAGUE, rule
 
@@ -96,3 +99,16 @@ async def test_it_works_behind_rasas_own_classifier_selector_and_two_stage_fallb
     await rephrasing.say("qwzx vbnm", "/out_of_scope")
     assert await rephrasing.say(VAGUE, "the order") == ["cancel_order"]
     assert (await rephrasing.tracker()).active_loop_name is None
+
+
+def test_another_classifier_is_corrected_if_it_wavers_and_asked_about_if_it_is_firm(shop_agent):
+    assessor = Assessor(open_bot(shop_agent.processor.model_path), splits=True)
+
+    def assess(intent, confidence):
+        return assessor.assess(ORDER, Context(Candidate(intent, confidence), {intent: confidence}))
+
+    [part] = assess("track_parcel", 0.4)["parts"]
+    assert part["kind"] == "sure" and part["candidates"][0]["intent"] == "cancel_order"
+    options = assess("track_parcel", 0.99)["question"]["options"]
+    assert {option["intent"] for option in options} == {"cancel_order", "track_parcel"}
+    assert assess("greet", 0.99)["candidates"][0]["intent"] == "greet"
