@@ -29,7 +29,9 @@ logger = logging.getLogger(__name__)
 _FILE = "ambiguity.npz"
 _VERSION = 1
 _MAX_OPTIONS = 4
-_LEAST_OPTION, _ENOUGH_COVERED = 0.04, 0.9
+# The least chance of an option, and how much the options need cover. A vague message's meanings all stand
+# out. With a clear one the model is at fault, and the truth may lie further down.
+_OPTIONS_IF_VAGUE, _OPTIONS_IF_CLEAR = (0.04, 0.9), (0.03, 0.95)
 _POSSIBLE = 0.01
 _SMALL_TALK_LEAD = 3
 # Another classifier has not been tried on held-out examples, so it only tips a close call.
@@ -221,7 +223,8 @@ class AmbiguityJudge:
         intents = self.model.intents
         ranked = [Candidate(intents[i], p) for i, p in zip(belief.ranked, belief.chances, strict=True)]
         best = ranked[0]
-        offered = [candidate for candidate in _likely(ranked) if self.can_offer(candidate.intent)]
+        likely = _likely(ranked, *(_OPTIONS_IF_VAGUE if belief.vague > 0.5 else _OPTIONS_IF_CLEAR))
+        offered = [candidate for candidate in likely if self.can_offer(candidate.intent)]
         if best.intent in self._out_of_scope:
             # A bot that has an intent for this has a reply for it too.
             is_answered = not is_doubted and base_intent(best.intent) != "nlu_fallback"
@@ -258,11 +261,11 @@ class AmbiguityJudge:
         return Outcomes(risks, outcomes(is_doubted=False), outcomes(is_doubted=True))
 
 
-def _likely(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
+def _likely(ranked: Sequence[Candidate], least: float, enough: float) -> Iterator[Candidate]:
     """The candidates that are worth a button: one more would seldom be chosen, and would look silly."""
     covered = 0.0
     for position, candidate in enumerate(ranked):
-        if candidate.confidence < _LEAST_OPTION or (covered >= _ENOUGH_COVERED and position >= 2):
+        if candidate.confidence < least or (covered >= enough and position >= 2):
             return
         covered += candidate.confidence
         yield candidate

@@ -31,7 +31,6 @@ class Features:
     vector: np.ndarray
     """Length 1. Unrelated texts have a cosine near 0, whichever the encoder."""
     sentence: np.ndarray
-    """The encoder's own vector."""
     length: int
     token_ids: np.ndarray
     """Rarest first, as are the next two."""
@@ -85,19 +84,25 @@ class Featurizer:
             sentence_centre if isinstance(encoder, CustomEncoder) else np.empty(0, np.float32),
         )
 
+    def sentence(self, encoding: Encoding) -> np.ndarray:
+        """The sentence vector. Another model's is centred: with some, any two texts have a cosine of 0.8."""
+        return (
+            unit(encoding.sentence - self.sentence_centre) if self.sentence_centre.size else encoding.sentence
+        )
+
     def read(self, encoding: Encoding) -> Features:
         vector = unit(_LAYER_WEIGHTS @ unit(_pooled(encoding) - self.layer_centres))
+        sentence = self.sentence(encoding)
         if self.sentence_centre.size:
-            sentence = unit(encoding.sentence - self.sentence_centre)
             vector = np.concatenate([(1 - _CUSTOM_SHARE) ** 0.5 * vector, _CUSTOM_SHARE**0.5 * sentence])
         if not encoding.token_ids:
             blank = np.zeros((len(_VIEWS), 1, _VIEW_WIDTH), np.float32)
-            return Features(vector, encoding.sentence, 0, np.zeros(1, int), np.ones(1, np.float32), blank)
+            return Features(vector, sentence, 0, np.zeros(1, int), np.ones(1, np.float32), blank)
         ids = np.array(encoding.token_ids)
         rarity = self.lexicon.rarity[ids]
         kept = np.argsort(-rarity, kind="stable")[:_MAX_TOKENS]
         states = (_views(encoding)[:, kept] - self.lexicon.means) @ self.lexicon.projections
-        return Features(vector, encoding.sentence, len(ids), ids[kept], rarity[kept], unit(states))
+        return Features(vector, sentence, len(ids), ids[kept], rarity[kept], unit(states))
 
 
 def off_topic_texts() -> list[str]:

@@ -104,10 +104,11 @@ class IntentModel:
 
     def closeness(self, encoding: Encoding) -> float:
         """The sentence cosine to the nearest example. A large bot keeps a spread of 2,500 to compare with."""
-        return float((self.index.sentences @ encoding.sentence).max())
+        return float((self.index.sentences @ self.featurizer.sentence(encoding)).max())
 
-    def likeness(self, sentences: np.ndarray) -> np.ndarray:
-        """For each intent, its examples' mean cosine to the nearest of these sentence vectors."""
+    def likeness(self, encodings: Iterable[Encoding]) -> np.ndarray:
+        """For each intent, its examples' mean cosine to the nearest of these texts."""
+        sentences = np.array(list(map(self.featurizer.sentence, encodings)))
         nearest = (self.index.sentences @ sentences.T).max(axis=1)
         members = self.index.members[:, 1:]
         return np.mean(nearest[members], axis=1, where=members >= 0)
@@ -125,8 +126,8 @@ class IntentModel:
         storage.save(folder / _FILE, version=_VERSION, data=data, arrays=arrays)
 
     @classmethod
-    def load(cls, folder: Path, encoder: Encoder | None = None) -> "IntentModel":
-        """`encoder` is the one that the model was fitted with, if that was not the default."""
+    def load(cls, folder: Path, encoder: Encoder) -> "IntentModel":
+        """`encoder` is the one that the model was fitted with."""
         data, arrays = storage.load(folder / _FILE, version=_VERSION)
 
         def fields(part: type) -> dict[str, np.ndarray]:
@@ -140,7 +141,7 @@ class IntentModel:
             Scorer(**fields(Scorer)),
             HeldOut(**fields(HeldOut)),
             Speller(data["words"]),
-            encoder or Encoder.default(),
+            encoder,
         )
 
     def _score(self, encoding: Encoding) -> tuple[np.ndarray, Belief]:

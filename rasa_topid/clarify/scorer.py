@@ -70,7 +70,8 @@ class Scorer:
         logits[evidence.shortlist] = listed
         probabilities = softmax(logits)
         doubts = 0.5 + 0.5 * np.tanh(network(summary(evidence, listed), self.doubts_in, self.doubts_out) / 2)
-        return probabilities, Belief.of(probabilities, *doubts.tolist())
+        vague, off_topic = doubts.tolist()
+        return probabilities, Belief.of(probabilities, vague if len(listed) > 1 else 0, off_topic)
 
 
 def network(rows: np.ndarray, inward: np.ndarray, outward: np.ndarray) -> np.ndarray:

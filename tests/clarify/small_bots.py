@@ -20,7 +20,7 @@ BOTS = {
         "|I want to cancel a class|drop my pilates booking",
         "cancel_membership": "cancel my membership|I want to quit the gym|end my contract"
         "|how do I cancel my gym membership?|stop my monthly membership",
-        "book_class": "book a yoga class|sign me up for spin|I want to book a class|any room in pilates today?",
+        "book_class": "book a yoga class|sign me up for spin|I want to book a class|any room in pilates?",
         "book_trainer": "book a personal trainer|I want a session with a coach|can I book a trainer?",
         "opening_hours": "when are you open?|what time do you close?|opening hours|are you open on Sunday?",
         "affirm": "yes|yeah|sure|ok",
@@ -34,8 +34,8 @@ BOTS = {
         "lock_door": "lock the front door",
     },
     "library": {
-        "renew_book": "renew my book|I want to renew a book|can I keep this novel longer?|extend my book loan",
-        "renew_card": "renew my library card|my card has expired|I need to renew my card|extend my membership",
+        "renew_book": "renew my book|I want to renew a book|can I keep it longer?|extend my book loan",
+        "renew_card": "renew my library card|my card has expired|I need to renew my card|extend membership",
         "faq/late_fees": "what are the late fees?|how much is the fine for an overdue book?"
         "|is there a fee for late returns?",
         "faq/printing_fees": "what are the printing fees?|how much is it to print a page?"
