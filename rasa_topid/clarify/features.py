@@ -84,15 +84,13 @@ class Featurizer:
             sentence_centre if isinstance(encoder, CustomEncoder) else np.empty(0, np.float32),
         )
 
-    def sentence(self, encoding: Encoding) -> np.ndarray:
-        """The sentence vector. Another model's is centred: with some, any two texts have a cosine of 0.8."""
-        return (
-            unit(encoding.sentence - self.sentence_centre) if self.sentence_centre.size else encoding.sentence
-        )
+    def centred(self, sentences: np.ndarray) -> np.ndarray:
+        """Another model's sentence vectors need this: with some, any two texts have a cosine of 0.8."""
+        return unit(sentences - self.sentence_centre) if self.sentence_centre.size else sentences
 
     def read(self, encoding: Encoding) -> Features:
         vector = unit(_LAYER_WEIGHTS @ unit(_pooled(encoding) - self.layer_centres))
-        sentence = self.sentence(encoding)
+        sentence = self.centred(encoding.sentence)
         if self.sentence_centre.size:
             vector = np.concatenate([(1 - _CUSTOM_SHARE) ** 0.5 * vector, _CUSTOM_SHARE**0.5 * sentence])
         if not encoding.token_ids:

@@ -104,12 +104,11 @@ class IntentModel:
 
     def closeness(self, encoding: Encoding) -> float:
         """The sentence cosine to the nearest example. A large bot keeps a spread of 2,500 to compare with."""
-        return float((self.index.sentences @ self.featurizer.sentence(encoding)).max())
+        return float((self.index.sentences @ self.featurizer.centred(encoding.sentence)).max())
 
-    def likeness(self, encodings: Iterable[Encoding]) -> np.ndarray:
-        """For each intent, its examples' mean cosine to the nearest of these texts."""
-        sentences = np.array(list(map(self.featurizer.sentence, encodings)))
-        nearest = (self.index.sentences @ sentences.T).max(axis=1)
+    def likeness(self, sentences: np.ndarray) -> np.ndarray:
+        """For each intent, its examples' mean cosine to the nearest of these sentence vectors."""
+        nearest = (self.index.sentences @ self.featurizer.centred(sentences).T).max(axis=1)
         members = self.index.members[:, 1:]
         return np.mean(nearest[members], axis=1, where=members >= 0)
 

@@ -25,7 +25,7 @@ def is_out_of_scope(intent: str) -> bool:
 def find_small_talk(model: IntentModel, examples: Sequence[Example], encoder: Encoder) -> list[str]:
     """The intents that are named like small talk, or most of whose examples are small talk or bare values."""
     phrases = (DATA / "small_talk.txt").read_text(encoding="utf-8").splitlines()
-    likeness = model.likeness(encoder.encode_all(phrases))
+    likeness = model.likeness(encoder.sentences(phrases))
     bare = defaultdict(list)
     for example in examples:
         bare[example.intent].append(_is_bare_value(example))
