@@ -30,7 +30,7 @@ _CUSTOM_ENCODER = "sentence_encoder"
 
 
 class PolicyOptions(Wording):
-    priority: int = Field(7, ge=1)
+    priority: int = Field(default=7, ge=1)
     flow_endings: tuple[str, ...] = ()
     flow_prompts: tuple[str, ...] = ()
 

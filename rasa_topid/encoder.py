@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -147,8 +147,9 @@ class Encoder:
         tokens = self._tokenizer.encode(tidy(text), add_special_tokens=False)
         ids = tokens.ids
         windows = tuple(self._read_window(ids, own) for own in _divide(len(ids)))
-        total = sum(window.layers[-1].sum(axis=0) for window in windows)
-        return Encoding(text, ids, tokens.offsets, tokens.word_ids, windows, total / np.linalg.norm(total))
+        total: np.ndarray = np.add.reduce([window.layers[-1].sum(axis=0) for window in windows])
+        words = cast(list[int], tokens.word_ids)  # None only for special tokens
+        return Encoding(text, ids, tokens.offsets, words, windows, total / np.linalg.norm(total))
 
     def _read_window(self, ids: list[int], own: range) -> Window:
         first = max(own.start - _CONTEXT, 0)

@@ -93,9 +93,9 @@ def check_pipeline(context: ExecutionContext) -> None:
     ours = our_nodes(context)
     # Rasa ends each node's name with its position in its list.
     entries = {
-        int(position[0]): node
+        int(number[0]): node
         for name, node in context.graph_schema.nodes.items()
-        if (position := re.search(r"\d+$", name)) and not issubclass(node.uses, Policy)
+        if (number := re.search(r"\d+$", name)) and not issubclass(node.uses, Policy)
     }
     has_policies = any(issubclass(node.uses, Policy) for node in context.graph_schema.nodes.values())
     if "AmbiguityDetector" not in ours:

@@ -90,7 +90,7 @@ class ClarificationPolicy(Policy):
             flows.save(folder)
         return self._resource
 
-    def predict_action_probabilities(  # type: ignore[override]
+    def predict_action_probabilities(
         self, tracker: DialogueStateTracker, domain: Domain, **others: Any
     ) -> PolicyPrediction:
         @cache

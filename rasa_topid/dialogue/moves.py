@@ -120,7 +120,7 @@ class Mover:
             titles, way_out = [self._phrases.yes.format()], self._phrases.no
         else:
             way_out = self._phrases.exit if len(titles) == 2 else self._phrases.exit_many
-        options = [*enumerate(titles, 1), (protocol.EXIT, way_out.format())]
+        options: list[tuple[int | str, str]] = [*enumerate(titles, 1), (protocol.EXIT, way_out.format())]
         return [{"title": title, "payload": protocol.payload(question_id, key)} for key, title in options]
 
     def _read_reply(self, now: Situation, asked: OpenQuestion, message: Any) -> Reply:
