@@ -1,6 +1,6 @@
 """Public Rasa bots with DIET and TED, before and after `rasa-topid add`.
 
-    python -m benchmarks.existing_bots DATA WORK [BOT ...]
+    python -m benchmarks.existing_bots DATA WORK [BOT ...] [--epochs NLU POLICIES]
 
 DATA/bots has a folder for each bot. WORK keeps the copies and Rasa's cache, so a second run is quick.
 """
@@ -9,8 +9,8 @@ import argparse
 import asyncio
 import shutil
 import sys
-import time
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +27,6 @@ from rasa_topid.wiring.plan import plan
 
 # They need a server or a language model from elsewhere.
 LEFT_OUT = ("DucklingEntityExtractor", "SpacyNLP", "SpacyEntityExtractor")
-MOST_EPOCHS = {"pipeline": 100, "policies": 30}
 AUGMENTATION = 5
 HELD_OUT = Path("held_out.yml")
 STAGES = {"before": None, "observe only": {"observe_only": True}, "after": {}}
@@ -36,7 +35,6 @@ STAGES = {"before": None, "observe only": {"observe_only": True}, "after": {}}
 @dataclass(frozen=True)
 class Scores:
     valid: bool
-    training_seconds: float
     stories: dict[str, bool]
     """Whether each test story passed."""
     nlu: list[dict[str, Any]]
@@ -45,7 +43,7 @@ class Scores:
     """The parse data of those examples, and of the test stories' messages."""
 
 
-def copy_bot(source: Path, bot: Path) -> None:
+def copy_bot(source: Path, bot: Path, epochs: Sequence[int]) -> None:
     """A copy that can run here, with every fifth example held out unless a test story uses it."""
     from rasa.shared.importers.importer import TrainingDataImporter
     from rasa.shared.nlu.training_data.training_data import TrainingData
@@ -54,7 +52,7 @@ def copy_bot(source: Path, bot: Path) -> None:
         shutil.rmtree(bot / part, ignore_errors=True)
     write_together({bot / file.relative_to(source): file.read_bytes() for file in yaml_files(source)})
     config = read_yaml(bot / "config.yml") | {"assistant_id": source.name}
-    for key, most in MOST_EPOCHS.items():
+    for key, most in zip(("pipeline", "policies"), epochs, strict=True):
         config[key] = [entry for entry in config[key] if entry["name"] not in LEFT_OUT]
         for entry in config[key]:
             if "epochs" in entry:
@@ -103,12 +101,11 @@ async def measure() -> Scores:
     from rasa.model_training import train
     from rasa.nlu.test import run_evaluation
 
-    valid, started = is_valid(), time.process_time()
+    valid = is_valid()
     arguments = {"augmentation_factor": AUGMENTATION}
     model = train(
         "domain.yml", "config.yml", "data", fixed_model_name="bot", core_additional_arguments=arguments
     )
-    seconds = time.process_time() - started
     agent = Agent.load(model.model)
     with TemporaryDirectory() as out:
         await test_stories("tests", agent, out_directory=out, e2e=True, successes=True, disable_plotting=True)
@@ -120,7 +117,7 @@ async def measure() -> Scores:
     evaluation = await run_evaluation(str(HELD_OUT), agent.processor, disable_plotting=True)
     nlu = evaluation["intent_evaluation"]["predictions"]
     texts = [row["text"] for row in nlu] + story_messages(Path())
-    return Scores(valid, seconds, stories, nlu, {text: await agent.parse_message(text) for text in texts})
+    return Scores(valid, stories, nlu, {text: await agent.parse_message(text) for text in texts})
 
 
 def fate(parse: dict[str, Any], intent: str) -> str:
@@ -140,9 +137,7 @@ def report(stage: str, scores: Scores, before: Scores, bot: Path) -> None:
     right = sum(row["intent"] == row["predicted"] for row in scores.nlu)
     changed = sum(a["predicted"] != b["predicted"] for a, b in zip(scores.nlu, before.nlu, strict=True))
     fates = Counter(fate(scores.parses[row["text"]], row["intent"]) for row in scores.nlu)
-    print(
-        f"  {stage}: {'valid' if scores.valid else 'NOT valid'}, trained in {scores.training_seconds:.0f} CPU s"
-    )
+    print(f"  {stage}: {'valid' if scores.valid else 'NOT valid'}")
     print(f"    test stories: {sum(scores.stories.values())} of {len(scores.stories)} pass")
     print(f"    rasa test nlu: {right} of {len(scores.nlu)} right, {changed} predictions changed")
     print(f"    held-out messages: {dict(fates.most_common())}")
@@ -154,9 +149,8 @@ def report(stage: str, scores: Scores, before: Scores, bot: Path) -> None:
         was, now = before.parses[text]["intent"]["name"], scores.parses[text]
         if was != now["intent"]["name"] and labels.get(text, was) == was:
             asked = protocol.ours(now).get("question", {}).get("text", "")
-            print(
-                f"    {'held out' if text in labels else 'story'}: {text!r} was {was}: {fate(now, was)}. {asked}"
-            )
+            source = "held out" if text in labels else "story"
+            print(f"    {source}: {text!r} was {was}: {fate(now, was)}. {asked}")
 
 
 def main() -> None:
@@ -164,13 +158,16 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("bots", nargs="*")
+    parser.add_argument(
+        "--epochs", type=int, nargs=2, default=[100, 30], metavar=("NLU", "POLICIES"), help="at the most"
+    )
     args = parser.parse_args()
     prepare_command()
     for name in args.bots or sorted(folder.name for folder in (args.data / "bots").iterdir()):
         print(name)
         bot, scores = args.work.resolve() / name, {}
         for stage, options in STAGES.items():
-            copy_bot(args.data / "bots" / name, bot)
+            copy_bot(args.data / "bots" / name, bot, args.epochs)
             if options is not None:
                 changes = plan(Project.find(bot), **options)
                 write_together({path: text.encode() for path, text in changes.items()})

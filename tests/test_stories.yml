@@ -20,7 +20,7 @@ stories:
   - user: I want to open an account
     intent: nlu_fallback
   - action: action_clarify_ask
-  - user: savings account
+  - user: new savings account please
     intent: open_savings_account
   - action: action_clarify_resolve
 

@@ -1,10 +1,12 @@
 """The `rasa-topid` command. Each subcommand is a module with `configure(parser)` and `run(args) -> int`."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 
 from rasa_topid.errors import TopidError
 
@@ -24,7 +26,10 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # No text is too strange for the terminal.
     parser = argparse.ArgumentParser(prog="rasa-topid", description="Bots that ask one good question.")
+    parser.add_argument("--version", action="version", version=version("rasa-topid"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     try:
         for name, summary in COMMANDS.items():

@@ -56,5 +56,5 @@ def _choose(paths: list[Path], words: str) -> list[Conversation]:
 def _shown(result: Result) -> Result:
     print("FAIL" if result.failure else "ok  ", result.conversation.name, flush=True)
     if result.failure:
-        print(f"\n{textwrap.indent(result.failure, '    ')}\n".encode(errors="replace").decode())
+        print(f"\n{textwrap.indent(result.failure, '    ')}\n")
     return result

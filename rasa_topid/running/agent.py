@@ -1,6 +1,7 @@
 """A real Rasa agent in this process, with the bot's real actions behind it."""
 
 import argparse
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -45,9 +46,13 @@ def running_agent(bot: Path | Project, *, action_url: str | None = None) -> Iter
 def load_agent(model: Path, action_url: str, **parts: Any) -> "Agent":
     """The agent in a trained archive. `parts`, such as `tracker_store`, go to `Agent.load`."""
     from rasa.core.agent import Agent
+    from rasa.exceptions import ModelNotFound
     from rasa.utils.endpoints import EndpointConfig
 
-    return Agent.load(model, action_endpoint=EndpointConfig(action_url), **parts)
+    try:
+        return Agent.load(model, action_endpoint=EndpointConfig(action_url), **parts)
+    except (ModelNotFound, EOFError, zlib.error) as error:
+        raise TopidError(f"{model} is damaged. Delete it, and train the bot again.") from error
 
 
 def _response_generator(endpoints: Path) -> Any:

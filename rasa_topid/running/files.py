@@ -53,9 +53,12 @@ def parse_yaml(text: str, source: Path) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}," if mark else source
         problem = " ".join(str(getattr(error, "problem", None) or error).split())
-        # Both look like spaces in an editor.
-        hint = " Replace its tabs and no-break spaces with plain ones." if {"\t", "\xa0"} & set(text) else ""
-        raise TopidError(f"{place} is not valid YAML: {problem}.{hint}") from None
+        raise TopidError(f"{place} is not valid YAML: {problem}.{spacing_hint(text)}") from None
+
+
+def spacing_hint(text: str) -> str:
+    """Both look like spaces in an editor."""
+    return " Replace its tabs and no-break spaces with plain ones." if {"\t", "\xa0"} & set(text) else ""
 
 
 def read_yaml(path: Path) -> Any:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rasa_topid.errors import TopidError
-from rasa_topid.running.files import read_yaml, yaml_files  # noqa: F401
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 import logging
 import os
+import shutil
 import signal
+import sqlite3
 import sys
 import warnings
 from collections.abc import Iterator
@@ -49,30 +51,38 @@ def progress(message: str) -> None:
 @contextmanager
 def inside(folder: Path) -> Iterator[None]:
     """Work as the `rasa` command would in `folder`, and turn what Rasa raises into one line."""
-    from rasa.shared.exceptions import RasaException
-
     before = Path.cwd()
     os.chdir(folder)
     sys.path.append(str(folder))  # for the bot's own components
     try:
         yield
     except Exception as error:
-        # Rasa wraps a component's error in one that only names the graph node.
-        causes = list(_causes(error))
-        for kind in (TopidError, OSError, RasaException):
-            if known := [cause for cause in causes if isinstance(cause, kind)]:
-                raise (known[0] if kind is not RasaException else _one_line(known[0])) from None
+        if plain := _plain_cause(error):
+            raise plain from None
         raise
     finally:
         sys.path.remove(str(folder))
         os.chdir(before)
 
 
+def _plain_cause(error: Exception) -> Exception | None:
+    """Rasa wraps a component's error in one that only names the graph node."""
+    from rasa.shared.exceptions import RasaException
+
+    causes = list(_causes(error))
+    for cause in causes:
+        match cause:
+            case shutil.Error(args=[[(_, _, reason), *_]]):  # one for each file
+                return TopidError(f"Rasa could not copy the model's files: {reason}.")
+            case sqlite3.DatabaseError():
+                return TopidError(f"Rasa's cache failed: {cause}. Free some disk space, or delete .rasa.")
+            case TopidError() | OSError():
+                return cause
+    rasas = (cause for cause in causes if isinstance(cause, RasaException))
+    return next((TopidError(" ".join(str(cause).split())) for cause in rasas), None)
+
+
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
     while error:
         yield error
         error = error.__cause__
-
-
-def _one_line(error: BaseException) -> TopidError:
-    return TopidError(" ".join(str(error).split()))

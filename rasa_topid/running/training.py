@@ -87,8 +87,13 @@ def _fingerprint(project: Project) -> str:
 
 
 def _named_in_config(project: Project) -> Iterator[Path]:
-    """The bot's own components, and the files that options point at."""
-    for value in _strings(read_yaml(project.config)):
+    """The bot's own components, the files that options point at, and the projects that it imports."""
+    config = read_yaml(project.config)
+    yield from (
+        project.folder / name
+        for name in _strings(config.get("imports") if isinstance(config, dict) else None)
+    )
+    for value in _strings(config):
         module = value.rpartition(".")[0].replace(".", "/")
         for name in (value, f"{module}.py", f"{module}/__init__.py"):
             if len(name) < 256 and (project.folder / name).is_file():

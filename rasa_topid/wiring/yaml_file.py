@@ -14,7 +14,7 @@ from typing import Any
 from ruamel.yaml.nodes import MappingNode, Node
 
 from rasa_topid.errors import TopidError
-from rasa_topid.running.files import parse_yaml, read_text, yaml_reader
+from rasa_topid.running.files import parse_yaml, read_text, spacing_hint, yaml_reader
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _DASH = re.compile(r"(?<=[\r\n]) *-(?: +(?=[^\s#])|(?=\s))")
@@ -44,7 +44,9 @@ class YamlFile:
         """The mapping under a top-level key."""
         mapping = self.data.get(key) or {}
         if not isinstance(mapping, dict):
-            raise TopidError(f"'{key}' in {self.path} must hold keys and their values.")
+            raise TopidError(
+                f"'{key}' in {self.path} must hold keys and their values.{spacing_hint(self.text)}"
+            )
         return mapping
 
     def put_under(self, parent: str, key: str, value: Any) -> None:

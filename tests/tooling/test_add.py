@@ -1,4 +1,6 @@
 import errno
+import io
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -186,6 +188,7 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(tmp_path):
         ({"config.yml": None}, "--config"),
         ({"domain.yml": None}, "--domain"),
         ({"domain.yml": "intents:\n\t- greet\n"}, "domain.yml, line 2, is not valid YAML"),
+        ({"endpoints.yml": "action_endpoint:\n  url:\xa0http://actions\n"}, "no-break spaces"),
         ({"domain.yml": "actions: action_own\n"}, "'actions' in"),
         ({"config.yml": "pipeline:\n- WhitespaceTokenizer\n"}, "has no name"),
         ({"config.yml": "recipe: graph.v1\n"}, "needs 'default.v1'"),
@@ -197,6 +200,13 @@ def test_a_faulty_bot_gets_one_line_and_no_change(tmp_path, capsys, changes, mes
     [line] = capsys.readouterr().err.splitlines()
     assert message in line
     assert contents(tmp_path) == before
+
+
+def test_a_terminal_that_shows_only_ascii_gets_the_diff(tmp_path):
+    make_bot(tmp_path, {"endpoints.yml": "# für später\n"})
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)) as terminal:
+        assert add(tmp_path) == 0
+    assert rb"# f\xfcr sp\xe4ter" in terminal.buffer.getvalue()
 
 
 def test_init_writes_over_nothing(tmp_path, capsys):

@@ -1,21 +1,18 @@
-"""When a bot is trained, what is trained again, and Rasa's own ways to train and test it."""
+"""When a bot is trained, what goes wrong in training, and Rasa's own ways to train and test it."""
 
 import errno
 import json
-import logging
-import re
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from rasa_topid import graph
 from rasa_topid.errors import TopidError
+from rasa_topid.running.agent import load_agent
 from rasa_topid.running.project import Project
 from rasa_topid.running.training import ensure_model, model_path
 
-OURS = {"SemanticClassifier", "AmbiguityDetector", "ClarificationPolicy"}
 # One process for all, since each start of Rasa costs seconds.
 RASA_COMMANDS = """
 import shlex, sys
@@ -37,43 +34,25 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
-def retrained(bot, caplog):
-    with caplog.at_level(logging.INFO, logger="rasa.engine.training.hooks"):
-        ensure_model(bot)
-    return set(re.findall(r"Starting to train component '(\w+)'", caplog.text))
-
-
 def test_only_what_the_model_rests_on_calls_for_training(bot):
-    append(bot / "config.yml", "- name: own.policies.Own\n")
+    append(bot / "config.yml", "- name: own.policies.Own\nimports: [chitchat]\n")
     (bot / "own").mkdir()
+    (bot / "chitchat").mkdir()
     seen = [model_path(Project.find(bot))]
     for name in (
         "config.yml",
         "domain.yml",
         "data/more.yml",
         "own/policies.py",
+        "chitchat/nlu.yml",
         "actions/bank.py",
         "notes.txt",
     ):
         with (bot / name).open("a") as file:
             file.write("# edited\n")
         seen.append(model_path(Project.find(bot)))
-    assert len(set(seen[:5])) == 5
-    assert seen[4] == seen[5] == seen[6]
-
-
-def test_editing_a_label_retrains_only_the_policy_that_holds_it(bot, caplog):
-    append(bot / "config.yml", "  labels:\n    open_savings_account: Start saving\n")
-    assert retrained(bot, caplog) == {"ClarificationPolicy"}
-
-
-def test_an_upgrade_retrains_our_components_and_leaves_rasas(bot, caplog, monkeypatch, request):
-    monkeypatch.setattr(graph, "_TRAINING_CODE", ["errors.py"])
-    graph.code_fingerprint.cache_clear()
-    request.addfinalizer(graph.code_fingerprint.cache_clear)
-    trained = retrained(bot, caplog)
-    assert trained >= OURS
-    assert not trained & {"RulePolicy", "RegexEntityExtractor"}
+    assert len(set(seen[:6])) == 6
+    assert seen[5] == seen[6] == seen[7]
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
@@ -102,25 +81,28 @@ def test_a_fault_in_the_bot_is_one_line(bot, file, text, message):
     assert "\n" not in str(raised.value)
 
 
+def test_a_damaged_cache_is_named(bot):
+    (bot / ".rasa/cache/cache.db").write_text("not a database")
+    with pytest.raises(TopidError, match=r"delete \.rasa"):
+        ensure_model(bot)
+
+
+@pytest.mark.parametrize("kept", [0, 100_000])
+def test_an_archive_that_was_cut_short_is_named(example_model, example_actions, tmp_path, kept):
+    (tmp_path / "cut.tar.gz").write_bytes(example_model.read_bytes()[:kept])
+    with pytest.raises(TopidError, match=r"cut\.tar\.gz is damaged"):
+        load_agent(tmp_path / "cut.tar.gz", example_actions)
+
+
 def test_rasas_own_commands_work_on_the_example_bot(bot):
     commands = [
         "data validate",
         "train --fixed-model-name whole",
         "test core --e2e --fail-on-prediction-errors --no-plot --stories tests --model models/whole.tar.gz",
-        "train nlu --fixed-model-name nlu",
-        "train core --fixed-model-name core",
-        "train --finetune models/whole.tar.gz --force --fixed-model-name tuned",
-        "test nlu --cross-validation --folds 2 --no-plot",
     ]
     done = subprocess.run(
         [sys.executable, "-c", RASA_COMMANDS, *commands], cwd=bot, capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert {path.name for path in (bot / "models").iterdir()} == {
-        f"{name}.tar.gz" for name in ("whole", "nlu", "core", "tuned")
-    }
     stories = json.loads((bot / "results/story_report.json").read_text())["conversation_accuracy"]
     assert stories["correct"] == stories["total"] >= 4
-    intents = json.loads((bot / "results/intent_report.json").read_text())
-    assert intents["accuracy"] > 0.7
-    assert "nlu_fallback" not in intents

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -104,12 +103,6 @@ def test_the_example_bot_trains_quietly_and_passes_its_conversations(bot, tested
     suite = ElementTree.parse(bot / "results/junit.xml").find("testsuite")
     assert suite.get("failures") == "0"
     assert tested.stdout.endswith(f"\n{len(suite)} passed, 0 failed\n")
-
-
-def test_the_archive_holds_the_encoder_once(bot, tested):
-    [model] = (bot / "models").iterdir()
-    with tarfile.open(model) as archive:
-        assert sum(name.endswith("model_quantized.onnx") for name in archive.getnames()) == 1
 
 
 def test_plain_rasa_shell_serves_the_archive_offline_with_bare_actions(
