@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rasa_topid.clarify.features import unit
 from rasa_topid.discovery.clustering import STRAY, centres, cluster, merge_alike
 from rasa_topid.discovery.meaning import meanings
 from rasa_topid.discovery.reader import Reader
@@ -39,14 +38,13 @@ def _group_by_sample(
 
     # A linear map from sentence vectors stands in for the close reading.
     known = sentences[sample]
-    to_meaning = np.linalg.solve(
-        known.T @ known + 0.1 * np.eye(known.shape[1], dtype=known.dtype), known.T @ vectors
-    )
-    targets = centres(vectors, clusters).T
+    gram = known.T @ known + 0.1 * np.eye(known.shape[1], dtype=known.dtype)
+    to_likeness = np.linalg.solve(gram, known.T @ vectors) @ centres(vectors, clusters).T
+    middles = centres(known, clusters)
     labels, fit = np.empty(len(texts), int), np.empty(len(texts))
     for start in range(0, len(texts), SAMPLE):
         rows = slice(start, start + SAMPLE)
-        likeness = unit(sentences[rows] @ to_meaning) @ targets
-        labels[rows], fit[rows] = likeness.argmax(axis=1), likeness.max(axis=1)
+        labels[rows] = (sentences[rows] @ to_likeness).argmax(axis=1)
+        fit[rows] = (sentences[rows] * middles[labels[rows]]).sum(axis=1)
     labels[sample], fit[sample] = clusters, 1
     return labels, fit

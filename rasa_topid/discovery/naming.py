@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -12,9 +12,10 @@ from rasa_topid.clarify.phrasing.lexicon import stem
 from rasa_topid.discovery.reader import LONGEST_PHRASE, Reader
 from rasa_topid.discovery.triage import Distinct
 
-_CANDIDATES = 6
-_REQUEST_BONUS = 0.15
-_SUPPORT_WEIGHT = 0.4
+_TYPICAL = 0.12
+"""The share of a group's messages from which a phrase is typical of it."""
+_REQUEST_BONUS, _TROUBLE_BONUS = 0.2, 0.1
+_SUPPORT_WEIGHT = 0.25
 
 
 def centre(members: Sequence[Distinct]) -> np.ndarray:
@@ -23,20 +24,7 @@ def centre(members: Sequence[Distinct]) -> np.ndarray:
 
 def names(sample: Sequence[Distinct], reader: Reader) -> Iterator[str]:
     """Endless different names, the best first: an action and its object where the messages have them."""
-    gists = [reader.gist(member.text) for member in sample]
-    requests = _commonest(request for gist in gists for request in gist.requests)
-    topics = _commonest(topic for gist in gists for topic in gist.topics)
-    if len(sample) == 1:
-        ranked = requests
-    else:
-        middle, texts = centre(sample), [_stems(member.text) for member in sample]
-
-        def merit(name: str) -> float:
-            support = np.mean([_stems(name) <= text for text in texts])
-            bonus = _REQUEST_BONUS * (name in requests)
-            return float(reader.encode(name).sentence @ middle + _SUPPORT_WEIGHT * support + bonus)
-
-        ranked = sorted(dict.fromkeys(requests + topics), key=merit, reverse=True)
+    ranked = _ranked(sample, reader) if len(sample) > 1 else list(reader.gist(sample[0].text).requests)
     ranked = ranked or [reader.shown(sample[0].text).lower()[:LONGEST_PHRASE].rstrip(" .?!") or "blank"]
     yield from ranked
     yield from (f"{ranked[0]} ({number})" for number in count(2))
@@ -62,8 +50,32 @@ def intent_name(name: str, taken: set[str]) -> str:
     return free
 
 
-def _commonest(phrases: Iterable[str]) -> list[str]:
-    return [phrase for phrase, _ in Counter(phrases).most_common(_CANDIDATES)]
+def _ranked(sample: Sequence[Distinct], reader: Reader) -> list[str]:
+    """Requests, topics, and topics with their state, by how well each stands for the messages."""
+    gists = [reader.gist(member.text) for member in sample]
+    requests = Counter(request for gist in gists for request in gist.requests)
+    topics = _commonest(Counter(topic for gist in gists for topic in gist.topics), 4)
+    states = Counter(state for gist in gists for state in gist.states)
+    troubles = [
+        f"{topic} {state}" if state.startswith("not ") else f"{state} {topic}"
+        for state in _commonest(states, 2)
+        for topic in topics[:2]
+        if states[state] > len(sample) * _TYPICAL and not _stems(state) <= _stems(topic)
+    ]
+    middle, texts = centre(sample), [_stems(member.text) for member in sample]
+
+    def merit(name: str) -> float:
+        words = _stems(name)
+        support = np.mean([len(words & text) / max(len(words), 1) for text in texts])
+        is_asked_for = min(requests[name] / (len(sample) * _TYPICAL), 1)
+        bonus = _REQUEST_BONUS * is_asked_for + _TROUBLE_BONUS * (name in troubles)
+        return float(reader.encode(name).sentence @ middle + _SUPPORT_WEIGHT * support + bonus)
+
+    return sorted(dict.fromkeys(_commonest(requests, 5) + troubles + topics), key=merit, reverse=True)
+
+
+def _commonest(phrases: Counter[str], most: int) -> list[str]:
+    return [phrase for phrase, _ in phrases.most_common(most)]
 
 
 def _stems(text: str) -> frozenset[str]:

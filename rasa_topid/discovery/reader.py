@@ -22,6 +22,9 @@ READ_CHARACTERS = 1000
 """A longer message is grouped, named and shown by its start."""
 LONGEST_PHRASE = 60
 _NUMBER = re.compile(r"\b\d+([.,]\d+)*\b")
+_LOOSE_HYPHEN = re.compile(r"\b(- | -)\b")
+_NEGATED = re.compile(r"(\bnot|n['’]t|\bnever)( \w+){0,3} $", re.IGNORECASE)
+_PARTICIPLE = ("ed", "ing", "en", "lost")
 _IN_NOUN_PHRASE = {"ADJ", "NOUN", "PROPN"}
 
 
@@ -33,6 +36,8 @@ class Gist:
     """Each open intent, as "cancel subscription"."""
     topics: tuple[str, ...]
     """Its noun phrases."""
+    states: tuple[str, ...]
+    """What is said of them, such as "declined" or "not working"."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,7 @@ class Reader:
             return _NUMBER.sub("N", one_line(hidden[start:end]).lower())[:LONGEST_PHRASE]
 
         requests = [
-            f"{inflect(action, 'VB')} {phrase(*intent.object_span)}"
+            _LOOSE_HYPHEN.sub("-", f"{inflect(action, 'VB')} {phrase(*intent.object_span)}")
             for intent in reading.intents
             if (action := phrase(*intent.action_span))
         ]
@@ -115,7 +120,13 @@ class Reader:
             words = list(run)
             if nouns := [word for word in words if word.word_class in ("NOUN", "PROPN")]:
                 topics.append(phrase(words[0].start, nouns[-1].end))
-        return Gist(tuple(dict.fromkeys(requests)), tuple(dict.fromkeys(topics)))
+        states = [
+            "not " * bool(_NEGATED.search(hidden[: word.start])) + phrase(word.start, word.end)
+            for word in reading.words
+            if word.word_class == "ADJ"
+            or (word.word_class == "VERB" and word.text.lower().endswith(_PARTICIPLE))
+        ]
+        return Gist(*(tuple(dict.fromkeys(phrases)) for phrases in (requests, topics, states)))
 
 
 def _with_progress(items: Iterable[Item], total: int, label: str) -> Iterable[Item]:

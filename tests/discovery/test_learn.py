@@ -1,0 +1,104 @@
+import json
+
+import pytest
+from rasa.shared.nlu.training_data.loading import load_data
+
+from rasa_topid import protocol
+from rasa_topid.archive import open_bot
+from rasa_topid.clarify.examples import Example
+from rasa_topid.clarify.question import Option, Question
+from rasa_topid.clarify.records import Exchange
+from rasa_topid.discovery.learning import lessons
+
+VAGUE = "I want to open an account"
+CLEAR = "I would like a savings account that earns interest for my holiday fund"
+SAVINGS, CHECKING = "open_savings_account", "open_checking_account"
+QUESTION = Question("Which?", (Option(SAVINGS, "Savings"), Option(CHECKING, "Checking")), "generated")
+
+
+def answer(text, *chosen):
+    return Exchange(text, QUESTION, "", chosen, "chosen" if chosen else "neither")
+
+
+@pytest.fixture(scope="module")
+def known(example_model):
+    return open_bot(example_model).examples
+
+
+async def test_real_conversations_are_counted_and_their_refusals_discovered(
+    command, example_agent, example_model, tmp_path
+):
+    replies = ["savings", 2, "neither", "neither", "neither", "never mind", None]
+    with (tmp_path / "trackers.jsonl").open("w") as file:
+        for number, reply in enumerate(replies):
+            (question,) = await example_agent.handle_text(VAGUE, sender_id=(sender := f"learn-{number}"))
+            if reply:
+                text = question["buttons"][1]["payload"] if reply == 2 else reply
+                await example_agent.handle_text(text, sender_id=sender)
+            tracker = await example_agent.tracker_store.retrieve(sender)
+            print(
+                json.dumps({"sender_id": sender, "events": [e.as_dict() for e in tracker.events]}), file=file
+            )
+
+    (report,) = command("learn", "trackers.jsonl", "--bot", example_model, "--json", "--export", "new.yml")
+    (use,) = report["questions"]
+    assert [use[key] for key in ("text", "asked", "answered", "neither", "abandoned")] == [
+        question["text"],
+        7,
+        2,
+        3,
+        2,
+    ]
+    assert report["left_out"] == {"answered in different ways": 1}
+    assert not (tmp_path / "new.yml").exists()
+
+    (group,) = command("discover", "trackers.jsonl", "--bot", example_model, "--json")
+    assert (group["texts"], group["answered_neither"]) == ([VAGUE] * 7, 3)
+    assert "--bot" in command("learn", "trackers.jsonl", fails=True)
+
+
+def test_only_consistent_and_clear_answers_become_examples(known, reader):
+    exchanges = [
+        *[answer(CLEAR, SAVINGS)] * 4,
+        answer(CLEAR.upper(), CHECKING),
+        answer(VAGUE, SAVINGS),
+        answer("I need two new accounts", SAVINGS, CHECKING),
+        answer("set me up with a bank account please", SAVINGS),
+        answer("please set me up with a bank account", CHECKING),
+        answer("I want a pony"),
+        answer("open a pension", "open_pension"),
+        answer(known[0].text, SAVINGS),
+        answer("open an account " * 50, SAVINGS),
+    ]
+    learnt = lessons(exchanges, known, reader)
+    assert [(example.text.lower(), example.intent) for example in learnt.examples] == [
+        (CLEAR.lower(), SAVINGS)
+    ]
+    assert learnt.left_out == {
+        "already an example": 1,
+        "chosen for an intent that is gone": 1,
+        "too long or garbled": 1,
+        "answered in different ways": 3,
+        "vague": 1,
+    }
+
+
+def test_the_export_is_masked_training_data(command, example_model, tmp_path):
+    notes = [{"question": QUESTION.to_dict()}, {"outcome": "chosen", "chosen": [SAVINGS]}]
+    events = [
+        event
+        for text, note in zip([f"{CLEAR}, call 07700 900123", "savings"], notes, strict=True)
+        for event in ({"event": "user", "text": text}, {"event": "action", "metadata": {protocol.KEY: note}})
+    ]
+    (tmp_path / "tracker.json").write_text(json.dumps({"sender_id": "a", "events": events}))
+    assert "New examples: 1" in command(
+        "learn", "tracker.json", "--bot", example_model, "--export", "new.yml"
+    )
+    (example,) = load_data(str(tmp_path / "new.yml")).training_examples
+    assert Example(example.get("text"), example.get("intent")) == Example(
+        f"{CLEAR}, call 00000 000000", SAVINGS
+    )
+
+
+def test_a_log_without_questions_says_so(command, log):
+    assert "No clarifying question" in command("learn", log(["hello"]), fails=True)
