@@ -35,8 +35,7 @@ def _served(bot: Bot, message: str) -> str | None:
     return verdict.candidates[0].intent if verdict.kind == "sure" else None
 
 
-def measure(data: Path, name: str) -> Counter[str]:
-    bot = Bot(read_examples(data, name, "train_10"))
+def measure(data: Path, name: str, bot: Bot) -> Counter[str]:
     unrelated = read_examples(data, name, "test")
     chance = random.Random(0)
     counts: Counter[str] = Counter()
@@ -68,7 +67,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    print(f"all: {_shares(sum((measure(data, name) for name in BOTS), Counter()))}")
+    counts = (measure(data, name, Bot(read_examples(data, name, "train_10"))) for name in BOTS)
+    print(f"all: {_shares(sum(counts, Counter()))}")
 
 
 if __name__ == "__main__":

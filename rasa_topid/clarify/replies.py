@@ -10,12 +10,13 @@ from rasa_topid.clarify.question import Option, Question
 from rasa_topid.clarify.reply_cues import CueReader
 from rasa_topid.clarify.reply_meaning import Weigher
 from rasa_topid.clarify.reply_outline import Outline
-from rasa_topid.clarify.reply_words import is_content, split_words, starts_a_request, telling_words
+from rasa_topid.clarify.reply_words import is_content, readable, split_words, starts_a_request, telling_words
 from rasa_topid.clarify.wording import Wording
-from rasa_topid.encoder import Encoder, tidy
+from rasa_topid.encoder import Encoder
 from rasa_topid.open_intents.model import OpenIntentModel
 
-_LONGEST_READ = 400
+_LONGEST_ANSWER = 400
+"""In characters. A longer reply is a message in its own right."""
 _LEAST_LEAD = 1.4
 """With less of a lead over the runner-up, we would rather ask again than run a flow."""
 _LONGEST_FRAGMENT = 5
@@ -47,7 +48,10 @@ class ReplyReader:
 
     def read(self, reply: str, question: Question, original: str) -> Reply:
         """`original` is the message that `question` was asked about."""
-        found = self._read(tidy(reply[:_LONGEST_READ]), question, original)
+        reply = " ".join(reply.split())
+        if len(reply) > _LONGEST_ANSWER:
+            return Reply("new" if _bare(reply) not in ([], _bare(original)) else "unclear")
+        found = self._read(readable(reply), question, readable(original[: 2 * _LONGEST_ANSWER]))
         # A redeploy may have removed an intent since we asked.
         known = tuple(intent for intent in found.intents if intent in self._judge.model.intents)
         return replace(found, intents=known) if known or not found.intents else Reply("neither")
@@ -59,6 +63,9 @@ class ReplyReader:
                 return _chosen([option])
         if _bare(reply) == _bare(original):
             return Reply("unclear")
+        # A channel without buttons numbers them, the exit last.
+        if _bare(reply) == [str(len(options) + 1)]:
+            return Reply("neither")
         own_words = set().union(*telling_words(options))
         reply = self._mend(reply, own_words)
         # "Cancel it" calls the question off, unless that is how this bot's customers ask for an option.
@@ -67,7 +74,7 @@ class ReplyReader:
         outline = Outline(reply, list(self._cues.read(reply, own_words)), question)
         if settled := _by_cues(outline, options):
             return settled
-        if not outline.opening and outline.adds_nothing_to(original):
+        if "".join(_bare(reply)).isdigit() or (not outline.opening and outline.adds_nothing_to(original)):
             return Reply("unclear")
         if both := self._both_in_other_words(outline, options):
             return _chosen(both)

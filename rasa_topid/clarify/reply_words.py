@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from rasa_topid.channels.slack_text import plain_text
 from rasa_topid.clarify.phrasing.english import CLOSED_CLASSES, PARTICLES
 from rasa_topid.clarify.question import Option
 from rasa_topid.encoder import tidy
@@ -11,12 +12,18 @@ from rasa_topid.encoder import tidy
 TOKEN = re.compile(
     r"[$€£]?\d+(?:[.,:]\d+)+|[$€£]\d+|\w+(?:'\w+)*|[,.;:!?…—–、。，]+|(?<= )-(?= )|[&👍👎✅❌]"
 )
+_ADDRESS = re.compile(r"\w@\w|://")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _STARTS_A_REQUEST = re.compile(
     r"(?:how|what|whats|when|where|why|who|which|can|could|do|does|is|are|will|please|tell|show)\b"
     r"|(?:i|id) (?:want|need|like|would)\b"
 )
+
+
+def readable(reply: str) -> str:
+    """The reply without markup, which Rasa's stock Slack connector passes on, and without addresses."""
+    return " ".join(word for word in plain_text(tidy(reply)).split() if not _ADDRESS.search(word))
 
 
 def fold(word: str) -> str:

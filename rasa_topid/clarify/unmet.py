@@ -15,6 +15,7 @@ _MOST_NAMED = 3
 _WORD = r"(?:[^\W\d_]|\d(?!\d{3}))(?:[^\W\d_]|\d(?!\d{3})|['-](?=[^\W_])){0,29}"
 _PLAIN = re.compile(rf"{_WORD}(?: {_WORD}){{0,5}}")
 _BEFORE = re.compile(r"\b(a|an|another|the|my|our|your|some|this|that|these|those) ((?:[a-z-]+ ){0,2})$")
+_ADDRESS_GOES_ON = re.compile(r"[@|>]|[:.][\w/]")
 _TURNED = {"my": "your", "our": "your", "your": "my", "me": "you", "us": "you", "myself": "yourself"}
 _VERB_PREPOSITIONS = english.PARTICLES | english.words("for to with from about into")
 _WISHES = english.words("want wants wanted need needs needed like")
@@ -43,7 +44,7 @@ def _request(intent: "OpenIntent", text: str) -> str | None:
     action, thing = (
         " ".join(words.replace("’", "'").split()) for words in (intent.action.lower(), intent.object)
     )
-    if not (_PLAIN.fullmatch(action) and _PLAIN.fullmatch(thing)):
+    if not (_PLAIN.fullmatch(action) and _PLAIN.fullmatch(thing)) or _is_in_an_address(intent, text):
         return None
     if text.isupper():
         thing = thing.lower()
@@ -60,6 +61,11 @@ def _request(intent: "OpenIntent", text: str) -> str | None:
         verb = _base_form(verb)
     words = [verb, *particles, *_determiner(thing, text[: intent.object_span[0]].lower()), *thing.split()]
     return " ".join(_TURNED.get(word.lower(), word) for word in words)
+
+
+def _is_in_an_address(intent: "OpenIntent", text: str) -> bool:
+    start, end = intent.object_span
+    return text[:start].endswith(tuple("<@/|")) or bool(_ADDRESS_GOES_ON.match(text, end))
 
 
 def _base_form(verb: str) -> str:

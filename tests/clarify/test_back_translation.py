@@ -44,5 +44,5 @@ def test_a_faithful_rewrite_is_saved_and_asked(encoder, monkeypatch, tmp_path):
 
 @pytest.mark.skipif(importlib.util.find_spec("torch") is not None, reason="the extra is installed")
 def test_the_missing_extra_is_named(encoder):
-    with pytest.raises(TopidError, match=r"\[translation\]"):
+    with pytest.raises(TopidError, match=r"\[encoders\]"):
         QuestionWriter.fit(EXAMPLES, encoder, OpenIntentModel.shipped(), translator="google/flan-t5-base")

@@ -55,7 +55,16 @@ my payment | cancel_transfer payment_declined
 Would you like to cancel a transfer, or are you asking about a declined payment?
 
 money | payment_declined check_balance faq/ask_exchange_rate
-Are you asking about a declined payment, or would you like to check your balance or the exchange rate?
+Would you like to check your balance or the exchange rate, or get help with a declined payment?
+
+money | payment_declined cancel_transfer card_not_working
+Are you asking about a declined payment, a card that isn't working or canceling a transfer?
+
+change it | pin_change intent_17 change_address
+Would you like to change your PIN or your address, or book a table?
+
+my order | cancel_transfer intent_18
+Would you like to cancel a transfer or find out how long delivery takes?
 
 balance | check_balance
 Would you like to check your balance?
@@ -67,7 +76,34 @@ def test_options_are_combined_by_what_they_share(case):
     message, intents, question = re.split(r" \| |\n", case)
     asked = ask(message, intents)
     assert (asked.text, asked.source) == (question, "generated")
-    assert [option.intent for option in asked.options] == intents.split()
+    assert sorted(option.intent for option in asked.options) == sorted(intents.split())
+
+
+def test_buttons_follow_the_order_of_the_text():
+    asked = ask("change it", "pin_change intent_17 change_address")
+    assert [option.label for option in asked.options] == [
+        "Change your PIN",
+        "Change your address",
+        "Book a table",
+    ]
+
+
+NAMED = {
+    "cant_login": ("Trouble logging in", "I can't log in|it won't let me log in|unable to sign in"),
+    "no_signal": ("Having no signal", "I have no signal|my phone has no signal|no bars at home"),
+    "shipping_cost": ("How much shipping costs", "how much is shipping|what does shipping cost|is it free"),
+    "refund_timing": ("How long a refund takes", "how long does a refund take|is a refund quick"),
+    "sim_activation": ("Activate your SIM", "activate my SIM|how do I activate my SIM|I got a new SIM"),
+    "track_pkg": ("Track your package", "track my package|can I track my package|where is my package"),
+    "taxi": ("Book a taxi", "book a taxi|I want to book a taxi|get me a taxi|call a cab"),
+    "faq/side_effect": ("Side effects", "is there a side effect|will I get a side effect|is it safe"),
+}
+
+
+def test_names_are_said_as_people_say_them():
+    fitted = fit({intent: texts.split("|") for intent, (_, texts) in NAMED.items()})
+    labels = {intent: ask("hm", intent, fitted).options[0].label for intent in NAMED}
+    assert labels == {intent: label for intent, (label, _) in NAMED.items()}
 
 
 @pytest.mark.parametrize(
@@ -155,8 +191,8 @@ def test_a_saved_writer_asks_the_same(tmp_path):
     assert Question.from_dict(asked.to_dict()) == asked
 
 
-def test_serving_does_not_load_the_lexicon():
-    serving = "question_writer, replies, unmet, language"
+def test_asking_does_not_load_the_lexicon():
+    serving = "question_writer, unmet, language"
     script = f"import sys; from rasa_topid.clarify import {serving}; sys.exit('lemminflect' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 

@@ -1,7 +1,7 @@
 from functools import cache
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
@@ -11,7 +11,7 @@ from rasa_topid.clarify.replies import Reply, ReplyReader
 from rasa_topid.clarify.wording import ReplyWords, Wording
 from rasa_topid.encoder import Encoder
 from rasa_topid.open_intents.model import OpenIntentModel
-from tests.clarify.phrasing_bot import EXAMPLES, writer
+from tests.clarify.phrasing_bot import EXAMPLES, TEXTS, writer
 
 SAVINGS, CHECKING, BUSINESS = (f"open_{kind}_account" for kind in ("savings", "checking", "business"))
 MESSAGE = "I want to open an account"
@@ -46,6 +46,7 @@ def each(replies):
     "|no, checking|not the savings one|not savings|not the first|anything but savings|checking, not savings"
     "|not savings, checking|not savings, the other one|savings, no wait, checking|savings... sorry, checking"
     "|1, actually 2|savings no checking|the second, $77|the second with $500|checking with $500"
+    "|_checking_ please|checking, write to jo@example.com"
     "|the one for everyday spending|checking rather than savings|no I meant checking|ｃｈｅｃｋｉｎｇ"
 )
 def test_a_choice_is_understood_however_it_is_typed(reply):
@@ -68,7 +69,7 @@ def test_both_run_in_the_order_named(reply):
 
 
 @each(
-    "neither|Neither|niether|none of these|no|nope|no thanks|something else|neither of those, sorry"
+    "3|:-1:|neither|Neither|niether|none of these|no|nope|no thanks|something else|neither of those, sorry"
     "|neither savings nor checking|that's not what I meant|not savings and not checking"
 )
 def test_neither_declines_every_option(reply):
@@ -80,7 +81,10 @@ def test_never_mind_cancels(reply):
     assert read(reply) == Reply("cancel")
 
 
-@each(f"yes|ok|3|7|I don't know|what?|savings or checking?|an account|{MESSAGE}|???| |asdfgh|not both")
+@each(
+    f"yes|ok|4|7|I don't know|what?|savings or checking?|an account|{MESSAGE}|???| |asdfgh|not both"
+    "||😀|\ud800|what's the difference?|which is better?|not sure|hold on|i want to open an account!"
+)
 def test_what_picks_nothing_is_unclear(reply):
     assert read(reply) == Reply("unclear")
 
@@ -99,7 +103,7 @@ def test_an_intent_that_was_not_offered_can_be_named(reply):
     assert read(reply) == Reply("other", (BUSINESS,))
 
 
-@each("yes|Yes!|yep|yesss|sure|ok|that's right|yes please|👍|yes, with $500|savings|go ahead")
+@each("yes|Yes!|yep|yesss|sure|ok|that's right|yes please|👍|:+1:|yes, with $500|savings|go ahead")
 def test_a_confirmation_is_accepted(reply):
     assert read(reply, [SAVINGS]) == chosen(SAVINGS)
 
@@ -140,8 +144,40 @@ def test_an_option_that_a_redeploy_removed_is_never_run():
     assert reader().read("the one that earns interest", question, MESSAGE) == chosen(SAVINGS)
 
 
+def test_a_very_long_reply_is_a_message_of_its_own():
+    story = "no, wait, savings " * 555
+    assert read(story) == Reply("new")
+    assert read(story, message=story) == read("!" * 10_000) == Reply("unclear")
+    assert read(f"{' ' * 10_000}checking") == chosen(CHECKING)
+
+
+def test_cancel_it_is_a_choice_where_the_examples_say_so():
+    assert read("stop it", ["payment_declined", "cancel_transfer"], "payment") == chosen("cancel_transfer")
+    assert read("stop it") == Reply("cancel")
+
+
+OFFERS = st.lists(st.sampled_from(sorted(TEXTS)), min_size=2, max_size=4, unique=True)
+
+
+@settings(max_examples=40)
+@given(OFFERS, st.sampled_from([str, str.upper, " {}. ".format]))
+def test_any_option_is_chosen_by_its_label_and_by_its_number(intents, typed):
+    question = writer().ask(Encoder.default().encode("help"), intents, Wording())
+    for number, option in enumerate(question.options, 1):
+        for reply in (option.label, str(number)):
+            assert reader().read(typed(reply), question, "help") == chosen(option.intent)
+
+
+@settings(max_examples=40)
+@given(OFFERS, st.sampled_from([example.text for example in EXAMPLES]))
+def test_repeating_the_message_is_unclear_unless_it_is_a_label(intents, message):
+    question = writer().ask(Encoder.default().encode(message), intents, Wording())
+    assume(all(option.label.lower() != message.lower() for option in question.options))
+    assert reader().read(message, question, message) == Reply("unclear")
+
+
 CUES = [word for words in dict(ReplyWords()).values() for word in words]
-PIECES = st.sampled_from([*CUES, *["savings", "checking", "business", ",", "or", "\ud800"] * 20])
+PIECES = st.sampled_from([*CUES, *["savings", "checking", "business", ",", "or", "\ud800", "😀"] * 20])
 
 
 @settings(max_examples=300)

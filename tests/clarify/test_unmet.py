@@ -46,6 +46,11 @@ def test_mentions_links_markup_and_long_numbers_are_not_echoed(thing):
     assert named(f"notify {thing}", ("notify", thing)) == Wording().phrases.unmet_part_unnamed
 
 
+def test_part_of_an_address_is_not_taken_for_a_thing():
+    text = "I want to email <mailto:jo@example.com|jo@example.com>"
+    assert named(text, ("email", "mailto")) == Wording().phrases.unmet_part_unnamed
+
+
 def test_a_builder_who_reworded_only_the_plain_phrase_gets_that_one():
     assert named("buy milk", ("buy", "milk"), unmet_part_unnamed="Das geht nicht.") == "Das geht nicht."
 

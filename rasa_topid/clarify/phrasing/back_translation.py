@@ -22,7 +22,7 @@ def load_round_trip(model_name: str) -> RoundTrip:
     except ImportError as error:
         raise TopidError(
             f"The translator '{model_name}' needs transformers and PyTorch. "
-            "Install the extra from rasa-topid's folder: pip install '.[translation]'"
+            "Install the extra from rasa-topid's folder: pip install '.[encoders]'"
         ) from error
     try:
         tokenizer = AutoTokenizer.from_pretrained(model_name)

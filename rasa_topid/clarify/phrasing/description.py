@@ -14,6 +14,8 @@ class Description:
 
     kind: Literal["action", "topic", "clause", "phrase"]
     verb: str = ""
+    gerund: str = ""
+    """That of `verb`, or of `usual_verb`."""
     determiner: str = ""
     modifier: str = ""
     head: str = ""

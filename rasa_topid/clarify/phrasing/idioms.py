@@ -53,6 +53,7 @@ _QUESTIONS = (
     ("used", "much many", "how {much} {plural} you have used"),
     ("left remaining", "much many", "how {much} {plural} you have left"),
 )
+_KEPT_BY_CUSTOMERS = english.words("email message contact order account booking appointment bill")
 _UNABLE = re.compile(r"(?:unable to|not able to|can not|failed to) (.+)")
 _FEE = re.compile(r"(.+) (fee|charge|cost|limit)s?")
 _QUESTION_SHARE = 0.3
@@ -69,7 +70,7 @@ def idioms(words: Sequence[str], usage: IntentUsage, literal: Literal) -> Iterat
         return [one for one in literal(part) if one.kind == "topic" and one.head and not one.tail]
 
     if match := _UNABLE.fullmatch(text):
-        for action in actions(match[1]):
+        for action in actions(f"to {match[1]}"):
             yield Description("topic", head="trouble", tail=_as_gerund(action))
     elif (match := _FEE.fullmatch(text)) and not english.PREPOSITIONS.isdisjoint(words):
         for action in actions(match[1]):
@@ -78,6 +79,8 @@ def idioms(words: Sequence[str], usage: IntentUsage, literal: Literal) -> Iterat
         for thing in topics(words[1:]):
             verb = spaced("are" if thing.plural else "is", lexicon.inflect(words[0], "VBN"))
             yield Description("clause", tail=spaced("whether", thing.modifier, thing.head, verb))
+    elif len(words) == 2 and words[0] in ("what", "which") and usage.share("this") >= _QUESTION_SHARE:
+        yield Description("clause", tail=f"{text} this is")
     elif len(words) == 2 and words[0] in ("no", "type", "types"):
         opening = "having no" if words[0] == "no" else "types of"
         yield Description("topic", tail=spaced(opening, usage.bot.spelling(words[1])))
@@ -100,7 +103,7 @@ def with_usual_verb(topic: Description, usage: IntentUsage, *, is_lookup: bool) 
         return topic
     noun = lexicon.singular(topic.head.lower())
     if is_lookup and noun not in _HARMLESS_VERBS:
-        is_theirs = usage.share("my") >= 0.2 and not topic.tail
+        is_theirs = (usage.share("my") >= 0.2 or noun in _KEPT_BY_CUSTOMERS) and not topic.tail
         return (
             replace(determined(in_general(topic), "your"), usual_verb="check")
             if is_theirs
@@ -115,7 +118,8 @@ def with_usual_verb(topic: Description, usage: IntentUsage, *, is_lookup: bool) 
         if asked >= 0.3 * len(usage.examples):
             return replace(determined(topic, "a"), kind="action", verb=verb)
     usual_verb = _HARMLESS_VERBS.get(noun, "")
-    return replace(topic if usual_verb in ("get", "hear") else in_general(topic), usual_verb=usual_verb)
+    comes_singly = usual_verb in ("get", "hear") and not noun.endswith(("suggestion", "recommendation"))
+    return replace(topic if comes_singly else in_general(topic), usual_verb=usual_verb)
 
 
 def _as_gerund(action: Description) -> str:
@@ -140,7 +144,7 @@ def _questions(thing: Description, aspect: str, usage: IntentUsage) -> Iterator[
         "s": "" if thing.plural else "s",
     }
     for aspects, signs, template in _QUESTIONS:
-        share = sum(map(usage.share, signs.split())) if signs else 1
+        share = sum(usage.share(lexicon.stem(sign)) for sign in signs.split()) if signs else 1
         if aspect not in aspects.split() or share < _QUESTION_SHARE:
             continue
         if is_verb and template.startswith("how long"):

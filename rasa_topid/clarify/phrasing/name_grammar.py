@@ -62,7 +62,10 @@ def name_descriptions(name: Name, usage: IntentUsage) -> list[Description]:
     def literal(words: Sequence[str]) -> list[Description]:
         return list(_word_for_word(words, usage)) if words else []
 
-    return list(idioms(name.words, usage, literal)) or literal(name.words)
+    # In `email_add_contact`, the first word only says where the intent belongs.
+    is_filed = len(name.words) > 2 and name.words[1] in REQUEST_VERBS and name.words[0] not in REQUEST_VERBS
+    found = list(idioms(name.words, usage, literal)) or literal(name.words)
+    return found or ([one for one in literal(name.words[1:]) if one.verb] if is_filed else [])
 
 
 def _word_for_word(words: Sequence[str], usage: IntentUsage) -> Iterator[Description]:
@@ -86,6 +89,9 @@ def _word_for_word(words: Sequence[str], usage: IntentUsage) -> Iterator[Descrip
 def _readings(words: Sequence[str], usage: IntentUsage) -> Iterator[Clause]:
     """The name in the shapes of an example."""
     tokens = settle([Token(word, _letter(word, usage)) for word in words])
+    if words[0] == "to" and tokens[1:]:
+        yield (replace(tokens[1], letter="V"), *tokens[2:])
+        return
     if tokens[-1].letter == "W":
         tokens = (tokens[-1], *tokens[:-1])
     shape, first, last = letters(tokens), tokens[0], tokens[-1]
@@ -112,7 +118,8 @@ def _readings(words: Sequence[str], usage: IntentUsage) -> Iterator[Clause]:
     elif shape == "NN" and not last.word.isalpha() and "-" not in last.word:
         yield (last, first)
     elif last.letter in "NG":
-        yield (*tokens[:-1], replace(last, letter="N"))
+        nouns = (*tokens[:-1], replace(last, letter="N"))
+        yield _in_usual_number(nouns, usage) if len(nouns) == 1 else nouns
 
 
 def _letter(word: str, usage: IntentUsage) -> str:
@@ -254,6 +261,8 @@ def _into_container(action: Clause, usage: IntentUsage) -> Clause:
     if sum(places) < max(0.4 * len(places), 3):
         return action
     word, preposition = _INTO[verb.word]
+    if usage.words[plural := lexicon.plural(thing[-1].word)] > 1:
+        thing[-1] = replace(thing[-1], word=plural)
     return (Token(word, "V"), Token("something", "o"), Token(preposition, "I"), Token("my", "P"), *thing)
 
 

@@ -112,6 +112,8 @@ def _spelt_out(part: str, usage: IntentUsage) -> list[str]:
         phrases.update({(word,): times for word, times in usage.words.items() if word.startswith(part)})
     if phrases and len(part) > 1:
         return list(phrases.most_common(1)[0][0])
+    if (match := re.fullmatch("(.+?)(?:or|and)(.+)", part)) and REQUEST_VERBS.issuperset(match.groups()):
+        return [match[2]]
     for cut in range(3, len(part) - 1):
         halves = [part[:cut], part[cut:]]
         unused = [half for half in halves if not usage.count(lexicon.stem(half))]

@@ -38,7 +38,7 @@ _CREATING = english.words(
     "file submit reserve dispute flip roll write post talk speak chat raise play become give return"
 )
 _TENDING = english.words(
-    "change update reset check modify edit close find redeem track see renew verify upgrade"
+    "change update reset check modify edit close find redeem track see renew verify upgrade link activate"
 )
 _ACTIVITY = ("ing", "ance", "ence", "ation", "ival", "ity", "ery")
 _UNIQUE = english.words("wrong right same next last current nearest latest best minimum maximum main total")
@@ -127,6 +127,8 @@ def _determiner(
             or own["my"] >= max(2, own["a"], own["the"])
             or (usual == "my" and len(usage.examples) < 8)
         )
+    if head.word in ("history", "balance") and given != "the" and not state:
+        return "your"
     if head.word == "mode" and modifiers:
         return ""
     if head.stem in PERSONAL and (given == "your" or (not given and is_addressed)):
@@ -148,7 +150,7 @@ def _determiner(
         return ""
     if (
         verb in _TENDING
-        and not (votes["my"] or usage.count("my") or given in ("my", "our"))
+        and not (usage.bot.determiners(head.word)["my"] or usage.count("my") or given in ("my", "our"))
         and len(usage.examples) > 5
     ):
         return "" if uncounted and verb == "find" else "a" if verb == "find" else "the"
@@ -182,6 +184,8 @@ def prepositional_phrases(tokens: Sequence[Token], usage: IntentUsage, *, after:
             or phrase.head in spaced(after, *phrases).split()
             or rest[-1].stem in english.TIME_NOUNS
         ):
+            break
+        if preposition.word == "of" and len(rest) == 1 and phrase.determiner in ("a", "an", "the"):
             break
         if rest[0].letter not in "DP":
             phrase = _without_a_determiner(preposition.word, phrase)
