@@ -52,8 +52,8 @@ def decode(content: bytes, name: str, encoding: str | None) -> str:
             f"{name} is not {encoding or 'UTF-8'} text. Save it as UTF-8 text or CSV, or name its encoding: "
             "for a file from Excel on Windows, try --encoding cp1252."
         ) from None
-    # Files that were joined keep a byte order mark at each joint.
-    return re.sub("\r\n?", "\n", text).replace("\ufeff", "")
+    # Files that were joined keep a byte order mark at each joint, and fixed-width exports pad with NUL.
+    return re.sub("\r\n?", "\n", text).replace("\ufeff", "").replace("\0", "")
 
 
 def read_lines(text: str) -> Iterator[Message]:
@@ -123,8 +123,7 @@ def _find_header(text: str, name: str, column: str | None) -> tuple[str, int, li
 
 
 def _first_rows(text: str, delimiter: str) -> list[list[str]]:
-    lines = (line.replace("\0", "") for line in io.StringIO(text[:100_000]))
-    return list(islice(csv.reader(lines, delimiter=delimiter), _TITLE_ROWS))
+    return list(islice(csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter), _TITLE_ROWS))
 
 
 def _from_value(

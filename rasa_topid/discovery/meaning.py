@@ -36,7 +36,8 @@ def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
     result = np.stack(vectors)
     for row, weights in zip(result, verbs, strict=True):
         if weights:
-            row += _VERBS_WEIGHT * unit(sum(w * unit(vocabulary[v] - any_verb) for v, w in weights.items()))
+            directions = unit(np.array([vocabulary[verb] for verb in weights]) - any_verb)
+            row += _VERBS_WEIGHT * unit(np.array(list(weights.values())) @ directions)
     return unit(result)
 
 

@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from rasa_topid.discovery import files, stores
 from rasa_topid.discovery.log import Log, Message, Tracker
@@ -27,7 +28,7 @@ def read_source(source: Path, *, column: str | None = None, encoding: str | None
         trackers = stores.read_sqlite(source)
     else:
         # An event broker's file has one event a line, with the conversations mixed.
-        events = defaultdict(list)
+        events: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for record in _read_file(source, column, encoding):
             if isinstance(record, Tracker):
                 events[record.conversation] += record.events

@@ -1,7 +1,10 @@
+import os
 import random
+import sys
 from collections import Counter
 
 import numpy as np
+import pexpect
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,6 +69,14 @@ def test_small_logs(command, log, tmp_path, texts, sizes):
 def test_gibberish_is_counted_and_skipped(command, log):
     summary = command("discover", log([*UNMET, "asdkjh qwpoeiru", "zzzzzzz", "???"]))
     assert summary.startswith("Messages: 18, gibberish: 3, groups: 3\n")
+
+
+def test_a_terminal_gets_a_progress_bar(log, tmp_path):
+    arguments = ["-m", "rasa_topid.cli", "discover", str(log(UNMET))]
+    terminal = pexpect.spawn(sys.executable, arguments, cwd=tmp_path, env=os.environ | {"TERM": "xterm"})
+    for expected in ("Reading", "%", "Grouping", "book table", pexpect.EOF):
+        terminal.expect(expected, timeout=120)
+    assert terminal.wait() == 0
 
 
 def test_a_log_beyond_the_sample_keeps_its_rare_request(command, log, monkeypatch):

@@ -30,6 +30,7 @@ def read(tmp_path):
         ("old-mac.log", "{}\r{}\r"),
         ("one-column.csv", 'Message\n{}\n"the ""gold"" plan; how much?"\n'),
         ("commas.CSV", 'id,text\n1,"{}"\n,\nid,text\n2,"the ""gold"" plan; how much?",\n'),
+        ("padded.csv", 'id,text\n1,"{}\0\0"\n2,"the ""gold"" plan; how much?"\n'),
         ("spaced.csv", 'id, text\n1, "{}"\n2, "the ""gold"" plan; how much?"\n'),
         ("titled.csv", 'sep=;\nMessages\n\nid; User Message \n1;{}\n2;"the ""gold"" plan; how much?"\n'),
         ("speakers.tsv", "role\ttext\nuser\t{}\nAgent\tHow can I help?\nuser\t{}\n"),
@@ -97,8 +98,9 @@ def test_whatever_a_csv_writer_writes_comes_back(texts, delimiter):
 
 @given(st.lists(st.sampled_from([*'{}[]",;:\n\0 1', '"text"', "text", '"events"', "null"])).map("".join))
 def test_any_content_is_read_or_refused(content):
+    text = files.decode(content.encode(), "a", "utf-8")
     for reader in (files.read_table, files.read_json):
         try:
-            assert all(isinstance(record.conversation, str) for record in reader(content, "a", None))
+            assert all(isinstance(record.conversation, str) for record in reader(text, "a", None))
         except TopidError as error:
             assert "\n" not in str(error)
