@@ -123,6 +123,8 @@ async def measure() -> Scores:
 def fate(parse: dict[str, Any], intent: str) -> str:
     """What becomes of a message whose meaning is `intent`."""
     name, found = parse["intent"]["name"], protocol.ours(parse)
+    if found.get("kind") == "corrected" and not found.get("observed"):
+        name = found["parts"][0]["candidates"][0]["intent"].partition("/")[0]
     if name != protocol.FALLBACK_INTENT:
         return "served" if name == intent else "wrong flow"
     if found.get("observed") or found.get("kind", "lost") == "lost":
