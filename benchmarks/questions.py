@@ -15,7 +15,10 @@ from statistics import median
 from benchmarks.datasets import BOTS, read_ambiguous, read_examples
 from benchmarks.questions_bots import Bot
 from rasa_topid.clarify.question import Question
+from rasa_topid.clarify.question_writer import QuestionWriter
 from rasa_topid.clarify.wording import Wording
+from rasa_topid.encoder import Encoder
+from rasa_topid.open_intents.model import OpenIntentModel
 
 SAMPLE_PER_BOT = 50
 
@@ -53,6 +56,14 @@ def sample(data: Path, name: str, bot: Bot, messages: list[str], seed: int) -> I
         yield {"bot": name, "message": message, "question": question.text, "options": options}
 
 
+def time_preparing(data: Path) -> None:
+    examples = read_examples(data, "clinc150", "train")
+    encoder, open_intents = Encoder.default(), OpenIntentModel.shipped()
+    start = time.process_time()
+    QuestionWriter.fit(examples, encoder, open_intents)
+    print(f"preparing {len(examples):,} examples takes {time.process_time() - start:.0f} s of CPU")
+
+
 def _generated(questions: list[Question]) -> float:
     return sum(question.source == "generated" for question in questions) / len(questions)
 
@@ -70,6 +81,7 @@ def main() -> None:
         if args.sample:
             messages = [message for message, _ in read_ambiguous(args.data, name)]
             rows += sample(args.data, name, bot, messages, args.seed)
+    time_preparing(args.data)
     if args.sample:
         lines = (json.dumps({"id": number, **row}) + "\n" for number, row in enumerate(rows))
         args.sample.write_text("".join(lines))

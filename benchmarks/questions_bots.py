@@ -25,6 +25,12 @@ class Bot:
         self.writer = QuestionWriter.fit(examples, self.encoder, OpenIntentModel.shipped())
         self.reader = ReplyReader(self.judge, self.encoder, OpenIntentModel.shipped(), Wording())
 
+    def parse(self, message: str) -> None:
+        """What the NLU pipeline has done, and remembers, by the time the policy reads a reply."""
+        encoding = self.encoder.encode(message)
+        self.judge.assess(encoding)
+        OpenIntentModel.shipped().read(encoding)
+
     def ranking(self, message: str) -> list[str]:
         chances = self.model.probabilities(self.encoder.encode(message))
         return [self.model.intents[position] for position in np.argsort(-chances)]

@@ -43,6 +43,7 @@ def measure(data: Path, name: str, bot: Bot) -> Counter[str]:
     for message, replies in read_ambiguous(data, name):
         question = bot.ask_between(message, list(replies))
         for meant, typed in replies.items():
+            bot.parse(typed)
             start = time.process_time()
             reply = bot.reader.read(typed, question, message)
             times.append(time.process_time() - start)

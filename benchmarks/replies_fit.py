@@ -63,7 +63,7 @@ def cases(bot: Bot, dialogues: Sequence[Dialogue], valid: Sequence[Example]) -> 
         yield from (Case("answer", message, question, reply, intent) for intent, reply in replies.items())
         yield Case("restated", message, question, *request(offered))
         yield Case("near", message, question, *request(others[2:6]))
-        yield Case("far", message, question, *request(others[2:]))
+        yield Case("far", message, question, *request(others[len(others) // 5 + 2 :]))
         if strangers:
             yield Case("far", message, question, *request(strangers))
         if chance.random() < 0.5:

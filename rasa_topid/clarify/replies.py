@@ -113,6 +113,13 @@ class ReplyReader:
         if is_offered and not is_refused:
             is_clear = meaning.lead >= _LEAST_LEAD and any(option.intent == meaning.intent for option in left)
             return Reply("chosen", (meaning.intent,)) if is_clear else Reply("unclear" if left else "neither")
+        restated = [
+            option
+            for option in left
+            if verdict.kind == "sure" and option.intent == verdict.candidates[0].intent
+        ]
+        if restated and not is_refused:
+            return _chosen(restated)
         is_fragment = self._is_fragment(words)
         stands_alone = opening == "cancel" or (verdict.kind == "sure" and not is_fragment)
         if meaning.is_answer and not (is_offered or stands_alone) and meaning.lead >= _LEAST_LEAD:

@@ -25,8 +25,8 @@ WEIGHTS_FILE = DATA / "replies.json"
 _LONGEST_CONTEXT = 200
 _NEAREST = 3
 
-_NEIGHBOURS = 8
-_LEAST_CHANCE_BEFORE = 0.002
+_NEIGHBOURS = (6, 20)
+"""A reply may mean any of the likeliest quarter of the intents, within these bounds."""
 _STARTS_A_FRAGMENT = english.PREPOSITIONS | english.words("the a an my our to just it its when like only")
 _STATES = english.words("am is are")
 _REFERS_BACK = english.words("it its them they mine one ones")
@@ -128,13 +128,8 @@ class Weigher:
         return index.shares[places][:, intents] * (index.vocabulary[places] == token_ids)[:, None]
 
     def _neighbours(self, chances: np.ndarray) -> list[int]:
-        likeliest = np.argsort(-chances)[:_NEIGHBOURS].tolist()
-        return [
-            position
-            for position in likeliest
-            if chances[position] >= _LEAST_CHANCE_BEFORE
-            and self._judge.can_offer(self._model.intents[position])
-        ]
+        likeliest = np.argsort(-chances)[: np.clip(len(chances) // 4, *_NEIGHBOURS)].tolist()
+        return [position for position in likeliest if self._judge.can_offer(self._model.intents[position])]
 
     def _by_label(
         self, reply: Encoding, words: list[str], options: Sequence[Option]
