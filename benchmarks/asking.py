@@ -106,7 +106,9 @@ def young(bot: Bot, parses: dict[str, diet.Parse] | None, *, in_conversation: bo
     curves = [Curve("rasa-topid", [b.risk for b in beliefs], bot.is_right(guesses))]
     if parses:
         bot.print_row(
-            "rasa-topid behind DIET", [v.candidates[0].intent for v in behind[0]], as_outcomes(behind[0])
+            "The judge alone, behind DIET",
+            [v.candidates[0].intent for v in behind[0]],
+            as_outcomes(behind[0]),
         )
         theirs = [parses[message.text] for message in messages]
         tops = [next(iter(parse.ranking.items()), ("", 0)) for parse in theirs]
@@ -187,7 +189,7 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="conversations needs young")
     parser.add_argument("--diet", nargs="*", choices=BOTS, default=BOTS, help="the bots to compare with DIET")
     args = parser.parse_args()
-    os.environ["RASA_TELEMETRY_ENABLED"] = "false"
+    os.environ.update(RASA_TELEMETRY_ENABLED="false", LOG_LEVEL="ERROR", TF_CPP_MIN_LOG_LEVEL="3")
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.WARNING))
     args.cache.mkdir(parents=True, exist_ok=True)
     strangers = read_examples(args.data, "clinc150", "oos_test")

@@ -6,21 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field, root_validator
 
 from rasa_topid import storage
 from rasa_topid.clarify import negation, small_talk
+from rasa_topid.clarify.ambiguity_options import AmbiguityOptions, check_intents, is_listed
 from rasa_topid.clarify.containment import Containment, content_words
+from rasa_topid.clarify.courtesies import bare_request
 from rasa_topid.clarify.cut_offs import Outcomes, Rates, fit_lost_cut_off, fit_risk_cut_off
 from rasa_topid.clarify.examples import Example, base_intent
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.scorer import Belief
 from rasa_topid.encoder import Encoder, Encoding, tidy
-from rasa_topid.errors import TopidError
-from rasa_topid.options import Options, suggestion
 
 __all__ = ["AmbiguityJudge", "AmbiguityOptions", "Candidate", "Rates", "Verdict"]
 
@@ -32,31 +31,13 @@ _MAX_OPTIONS = 4
 # The least chance of an option, and how much the options need cover. A vague message's meanings all stand
 # out. With a clear one the model is at fault, and the truth may lie further down.
 _OPTIONS_IF_VAGUE, _OPTIONS_IF_CLEAR = (0.04, 0.9), (0.03, 0.95)
-_POSSIBLE = 0.01
+_POSSIBLE, _LITTLE_VAGUE = 0.01, 0.25
+# A second look needs a message that is not plainly off topic, and must find a likely intent or a sentence.
+_BEYOND_RESCUE, _CREDIBLE, _WHOLE_SENTENCE = 0.75, 1 / 3, 5
 _SMALL_TALK_LEAD = 3
+"""Small talk that is this many times as likely as any request needs no question."""
 # Another classifier has not been tried on held-out examples, so it only tips a close call.
 _OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.1
-
-
-class AmbiguityOptions(Options):
-    """The options of `AmbiguityDetector`. A rate is a share of the clear messages that the bot knows."""
-
-    max_ask_rate: float | None = Field(None, ge=0, le=1)
-    max_error_rate: float | None = Field(None, ge=0, le=1)
-    max_lost_rate: float | None = Field(None, ge=0, le=1)
-    t1: float | None = Field(None, ge=0, le=1)
-    t2: float | None = Field(None, ge=0, le=1)
-    never_offer: tuple[str, ...] = ()
-    always_confirm: tuple[str, ...] = ()
-
-    @root_validator(skip_on_failure=True)
-    def _agree(cls, values: dict[str, Any]) -> dict[str, Any]:  # noqa: N805
-        given = {name for name, value in values.items() if value is not None}
-        if given & {"t1", "t2"} and given & {"max_ask_rate", "max_error_rate"}:
-            raise ValueError("t1 and t2 take the place of max_ask_rate and max_error_rate, so set one pair")
-        for intent in sorted(set(values["never_offer"]) & set(values["always_confirm"])):
-            raise ValueError(f"'{intent}' is in both never_offer and always_confirm, so take it out of one")
-        return values
 
 
 @dataclass(frozen=True)
@@ -94,10 +75,10 @@ class AmbiguityJudge:
         self._findings = findings
         self._containment = Containment(findings.words, model.held_out.labels.tolist())
         self._positions = {intent: position for position, intent in enumerate(model.intents)}
-        self._risky = {intent for intent in model.intents if _is_listed(intent, options.always_confirm)}
+        self._risky = {intent for intent in model.intents if is_listed(intent, options.always_confirm)}
         self._out_of_scope = set(filter(small_talk.is_out_of_scope, model.intents))
         self._small_talk = set(findings.small_talk) - self._risky
-        hidden = {intent for intent in model.intents if _is_listed(intent, options.never_offer)}
+        hidden = {intent for intent in model.intents if is_listed(intent, options.never_offer)}
         self._unoffered = hidden | self._small_talk | self._out_of_scope
 
     @classmethod
@@ -105,7 +86,7 @@ class AmbiguityJudge:
         cls, model: IntentModel, examples: Sequence[Example], encoder: Encoder, options: AmbiguityOptions
     ) -> "AmbiguityJudge":
         """`examples` are those that `model` was fitted to."""
-        _check_intents(options, model.intents)
+        check_intents(options, model.intents)
         texts, taught = defaultdict(list), defaultdict(set)
         for example, label in zip(examples, model.held_out.labels.tolist(), strict=True):
             texts[example.intent].append(example.text)
@@ -132,23 +113,9 @@ class AmbiguityJudge:
 
     def assess(self, encoding: Encoding, ranking: Mapping[str, float] | None = None) -> Verdict:
         """`ranking` holds the scores of the bot's own classifier, if that is not `model`."""
-        if taught := self._findings.taught.get(_wording(encoding.text)):
-            evenly = Belief(taught, [1 / len(taught)] * len(taught), vague=0, off_topic=0)
-            return self._decide(evenly, is_doubted=len(taught) > 1)
-        words = content_words(encoding.text)
-        belief = self._widened(self.model.belief(encoding), words)
-        is_doubted = self._is_doubted(belief)
-        if ranking:
-            # Another classifier may raise a doubt, but its confidence never settles one.
-            belief = self._widened(self._with_second_opinion(encoding, ranking), words)
-            is_doubted = is_doubted or self._is_doubted(belief)
-        if not any(character.isalnum() for character in encoding.text):
-            belief = replace(belief, off_topic=np.inf)
-        best = self.model.intents[belief.ranked[0]]
-        if best not in self._small_talk and negation.refuses(encoding.text, self._findings.refusable[best]):
-            verdict = self._decide(belief, is_doubted=True)
-            return replace(verdict, kind="lost") if verdict.kind == "sure" else verdict
-        return self._decide(belief, is_doubted=is_doubted)
+        verdict = self._assess(encoding, ranking)
+        is_missed = verdict.kind == "lost" or verdict.candidates[0].intent in self._small_talk
+        return (is_missed and self._second_look(encoding)) or verdict
 
     def held_out(self) -> list[Verdict]:
         """The verdict on each training example, in order, had it been left out of training."""
@@ -178,6 +145,49 @@ class AmbiguityJudge:
         data, _ = storage.load(folder / _FILE, version=_VERSION)
         return cls(model, AmbiguityOptions(**data["options"]), Findings(**data["findings"]))
 
+    def _assess(self, encoding: Encoding, ranking: Mapping[str, float] | None) -> Verdict:
+        if taught := self._findings.taught.get(_wording(encoding.text)):
+            evenly = Belief(taught, [1 / len(taught)] * len(taught), vague=0, off_topic=0)
+            return self._decide(evenly, is_doubted=len(taught) > 1)
+        words = content_words(encoding.text)
+        belief = self._widened(self.model.belief(encoding), words)
+        is_doubted = self._is_doubted(belief)
+        if ranking:
+            # Another classifier may raise a doubt, but its confidence never settles one.
+            belief = self._widened(self._with_second_opinion(encoding, ranking), words)
+            is_doubted = is_doubted or self._is_doubted(belief)
+        if not any(character.isalnum() for character in encoding.text):
+            belief = replace(belief, off_topic=np.inf)
+        if self._is_refused(encoding.text, belief.ranked[0]):
+            verdict = self._decide(belief, is_doubted=True)
+            return replace(verdict, kind="lost") if verdict.kind == "sure" else verdict
+        return self._decide(belief, is_doubted=is_doubted)
+
+    def _second_look(self, encoding: Encoding) -> Verdict | None:
+        """The verdict on a request that courtesies or a name have drowned, if there is one."""
+        text = tidy(encoding.text)
+        request = bare_request(text)
+        if request == text or len(content_words(request)) < 2 or _wording(text) in self._findings.taught:
+            return None
+        if self.model.belief(encoding).off_topic > _BEYOND_RESCUE:
+            return None
+        verdict = self._assess(self.model.encoder.encode(request), ranking=None)
+        if verdict.kind == "lost":
+            return verdict if len(request.split()) >= _WHOLE_SENTENCE else None
+        best = verdict.candidates[0]
+        return verdict if self.can_offer(best.intent) and best.confidence >= _CREDIBLE else None
+
+    def _is_refused(self, text: str, position: int) -> bool:
+        """Whether the text opens by ruling the intent out, or later rules out one of its usual words."""
+        intent = self.model.intents[position]
+        if intent in self._small_talk:
+            return False
+        request = bare_request(tidy(text))
+        return negation.refuses(request, self._findings.refusable[intent]) or (
+            self._findings.refusable[intent] is None
+            and any(self._containment.marks(position, word) for word in negation.ruled_out_words(request))
+        )
+
     def _warn_of_missed_limits(self) -> None:
         options, expected = self.options, self.expected()
         # The next message counts as one more error, so few examples cannot promise a low rate.
@@ -204,14 +214,21 @@ class AmbiguityJudge:
         return Belief.of(chances / chances.sum(), belief.vague, belief.off_topic)
 
     def _widened(self, belief: Belief, words: Sequence[str], *, without: int | None = None) -> Belief:
-        """The belief, with half of it shared out among the intents that the words leave open."""
+        """The belief, with half of it shared out among the intents that the words leave open.
+
+        A vague message's options also lose those that have nothing to do with one of its words.
+        """
         possible = belief.ranked[: 1 + sum(chance >= _POSSIBLE for chance in belief.chances[1:])]
         meanings = self._containment.meanings(words, possible, without=without)
-        if not meanings:
+        if not meanings and belief.vague < _LITTLE_VAGUE:
             return belief
-        chances = (np.array(belief.chances) + np.isin(belief.ranked, meanings) / len(meanings)) / 2
-        order = np.argsort(-chances, kind="stable")
-        return Belief([belief.ranked[i] for i in order], chances[order].tolist(), 1, belief.off_topic)
+        chances = dict(zip(belief.ranked, belief.chances, strict=True))
+        if meanings:
+            chances = {
+                intent: (p + (intent in meanings) / len(meanings)) / 2 for intent, p in chances.items()
+            }
+        ranked = self._containment.related(words, sorted(chances, key=lambda intent: -chances[intent]))
+        return Belief(ranked, [chances[i] for i in ranked], 1 if meanings else belief.vague, belief.off_topic)
 
     def _is_doubted(self, belief: Belief) -> bool:
         t1, t2 = self.options.t1, self.options.t2
@@ -280,18 +297,3 @@ def _wording(text: str) -> str:
     """The text without its case, spacing and closing punctuation."""
     plain = " ".join(tidy(text).casefold().split())
     return plain.rstrip(".?! ") or plain
-
-
-def _is_listed(intent: str, names: Sequence[str]) -> bool:
-    return intent in names or base_intent(intent) in names
-
-
-def _check_intents(options: AmbiguityOptions, intents: Sequence[str]) -> None:
-    known = sorted({*intents, *map(base_intent, intents)})
-    for option in ("never_offer", "always_confirm"):
-        for name in getattr(options, option):
-            if name not in known:
-                raise TopidError(
-                    f"Option '{option}' names '{name}', which is no intent with examples. "
-                    f"{suggestion(name, known)}"
-                )

@@ -57,5 +57,13 @@ class Containment:
         rivals = [rival for rival in others if is_parted(best, rival) and is_parted(rival, best)]
         return [best, *rivals] if rivals else []
 
+    def related(self, words: Sequence[str], ranked: Sequence[int]) -> list[int]:
+        """The `ranked` intents, less those that never use a word of the message that marks the first two."""
+        marks = [w for w in words if all(self.marks(intent, w) for intent in ranked[:2])]
+        return [intent for intent in ranked if all(self._counts[intent, word] for word in marks)]
+
+    def marks(self, intent: int, word: str) -> bool:
+        return self._share(intent, word) >= _TELLING_SHARE
+
     def _share(self, intent: int, word: str) -> float:
         return self._counts[intent, word] / self._sizes[intent]

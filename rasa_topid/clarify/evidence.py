@@ -92,13 +92,13 @@ class ExampleIndex:
         point = self.ridge.place(message.vector)
         cosines = self.ridge.landmarks @ point
         scores = self.ridge.scores(cosines)
-        shortlist = np.argsort(-scores)[:SHORTLIST]
+        shortlist = (-scores).argsort()[:SHORTLIST]
         members = self.members[shortlist]
         closeness = np.where(members < 0, -1, cosines[members])
         # An intent with few examples repeats its farthest.
         ranks = np.minimum(np.arange(_NEIGHBOURS), (members >= 0).sum(axis=1, keepdims=True) - 1)
         rows = np.arange(len(shortlist))[:, None]
-        nearest = members[rows, np.argsort(-closeness, axis=1)[rows, ranks]]
+        nearest = members[rows, (-closeness).argsort(axis=1)[rows, ranks]]
         centroids = self.centroids[shortlist]
         positions = np.minimum(self.vocabulary.searchsorted(message.token_ids), len(self.vocabulary) - 1)
         known = self.vocabulary[positions] == message.token_ids
@@ -108,22 +108,24 @@ class ExampleIndex:
         weights = message.rarity / message.rarity.sum()
         telling = weights / (0.5 + spread)
         by_word, unexplained = self._match_words(
-            message, np.column_stack([nearest, members[:, 0]]), weights, telling / telling.sum()
+            message, np.concatenate([nearest, members[:, :1]], axis=1), weights, telling / telling.sum()
         )
-        fit = np.column_stack(
+        whole_fit = np.array(
             [
                 scores[shortlist],
                 cosines[nearest[:, 0]],
-                cosines[nearest].mean(axis=1),
+                cosines[nearest].sum(axis=1) / _NEIGHBOURS,
                 closeness[:, 0],
                 centroids @ point,
                 purity.max(axis=1),
                 purity @ weights,
-                by_word,
             ]
         )
+        fit = np.concatenate([whole_fit.T, by_word], axis=1)
         profiles = self.profiles[shortlist]
-        candidates = np.column_stack([fit, fit - _best_other(fit), profiles, centroids @ centroids[0]])
+        candidates = np.concatenate(
+            [fit, fit - _best_other(fit), profiles, centroids @ centroids[:1].T], axis=1
+        )
         strangers = np.sort(self.off_topic @ point)[-4:]
         whole = [
             np.log1p(message.length),
@@ -132,7 +134,7 @@ class ExampleIndex:
             np.log(min(len(scores), 50)),
             scores.sum(),
             strangers[-1],
-            strangers.mean(),
+            strangers.sum() / len(strangers),
         ]
         return Evidence(scores, shortlist, candidates, np.concatenate([whole, unexplained]))
 
@@ -145,7 +147,7 @@ class ExampleIndex:
         examples that the message lacks point to a vague one.
         """
         views, tokens, width = message.states.shape
-        theirs = self.states[:, examples.ravel()].reshape(views, -1, width)
+        theirs = self.states.take(examples.ravel(), axis=1).reshape(views, -1, width)
         cosines = message.states @ theirs.transpose(0, 2, 1)
         present = cosines.max(axis=1).reshape(views, *examples.shape, _EXAMPLE_TOKENS)
         echoed = (present * self.telling[examples]).sum(axis=3)
@@ -159,11 +161,13 @@ class ExampleIndex:
             np.maximum(edge, 0).sum(axis=2),
             ((explained - explained[0]) * message.rarity).min(axis=2),
             echoed[:, :, :-1].max(axis=2).T,
-            echoed[:, :, :-1].mean(axis=2).T,
+            echoed[:, :, :-1].sum(axis=2).T / _NEIGHBOURS,
             echoed[:, :, -1].T,
         ]
         missed = (1 - explained.max(axis=0)) * message.rarity
-        return np.hstack(by_intent), np.concatenate([missed.max(axis=1), missed.mean(axis=1)])
+        return np.concatenate(by_intent, axis=1), np.concatenate(
+            [missed.max(axis=1), missed.sum(axis=1) / tokens]
+        )
 
 
 def _best_other(values: np.ndarray) -> np.ndarray:

@@ -98,7 +98,7 @@ class Featurizer:
             return Features(vector, sentence, 0, np.zeros(1, int), np.ones(1, np.float32), blank)
         ids = np.array(encoding.token_ids)
         rarity = self.lexicon.rarity[ids]
-        kept = np.argsort(-rarity, kind="stable")[:_MAX_TOKENS]
+        kept = (-rarity).argsort(kind="stable")[:_MAX_TOKENS]
         states = (_views(encoding)[:, kept] - self.lexicon.means) @ self.lexicon.projections
         return Features(vector, sentence, len(ids), ids[kept], rarity[kept], unit(states))
 
@@ -109,8 +109,8 @@ def off_topic_texts() -> list[str]:
 
 
 def _pooled(encoding: Encoding) -> np.ndarray:
-    layers = np.concatenate([[w.layers[layer] for layer in _POOLED_LAYERS] for w in encoding.windows], axis=1)
-    return unit(layers.sum(axis=1))
+    sums = [[w.layers[layer].sum(axis=0) for layer in _POOLED_LAYERS] for w in encoding.windows]
+    return unit(np.add.reduce(sums))
 
 
 def _views(encoding: Encoding) -> np.ndarray:

@@ -64,7 +64,7 @@ class IntentModel:
         self.intents = tuple(intents)
         self.held_out = held_out
         self.featurizer, self.index, self._scorer = featurizer, index, scorer
-        self._speller, self._encoder = speller, encoder
+        self._speller, self.encoder = speller, encoder
         self._recent = lru_cache(maxsize=8)(self._score)
 
     @classmethod
@@ -146,7 +146,7 @@ class IntentModel:
     def _score(self, encoding: Encoding) -> tuple[np.ndarray, Belief]:
         mended = self._speller.mend(encoding)
         if mended != encoding.text:
-            encoding = self._encoder.encode(mended[:MAX_CHARACTERS])
+            encoding = self.encoder.encode(mended[:MAX_CHARACTERS])
         return self._scorer.score(self.index.measure(self.featurizer.read(encoding)))
 
 

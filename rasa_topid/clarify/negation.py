@@ -34,6 +34,14 @@ def rules_out(text: str) -> bool:
     return _ruled_out_word(text) is not None
 
 
+def ruled_out_words(text: str) -> list[str]:
+    """The first word of what each clause rules out: "block" for "I found it, so don't block it"."""
+    clauses = (
+        re.split(r"[.,;:!?\n]|\b(?:so|but|and)\b", text) if re.search("n'?t|no|never", text, re.I) else []
+    )
+    return [word for clause in clauses if (word := _ruled_out_word(clause))]
+
+
 def refusable_words(examples: Iterable[str]) -> list[str] | None:
     """The words by which a message can still refuse an intent, or None if no example is worded as a refusal.
 

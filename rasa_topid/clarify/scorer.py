@@ -31,7 +31,7 @@ class Belief:
 
     @classmethod
     def of(cls, probabilities: np.ndarray, vague: float, off_topic: float) -> "Belief":
-        ranked = np.argsort(-probabilities)[:SHORTLIST]
+        ranked = (-probabilities).argsort()[:SHORTLIST]
         return cls(ranked.tolist(), probabilities[ranked].tolist(), vague, off_topic)
 
     @property
@@ -83,7 +83,8 @@ def network(rows: np.ndarray, inward: np.ndarray, outward: np.ndarray) -> np.nda
 
 def summary(evidence: Evidence, logits: np.ndarray) -> np.ndarray:
     """The measurements of the message and of its two best candidates."""
-    first, second = np.resize(np.argsort(-logits), 2)
+    best = (-logits).argsort()[:2].tolist()
+    first, second = best[0], best[-1]
     chances = softmax(logits)
     lead = [chances[first], chances @ chances, min(logits[first] - logits[second], 4)]
     return np.concatenate([evidence.message, evidence.candidates[first], evidence.candidates[second], lead])

@@ -48,7 +48,15 @@ def bank_with(bank, bank_examples, encoder):
 
 @pytest.mark.parametrize(
     "text",
-    ["I want to open an account", "open an account", "open account", "I want to open an account with $500"],
+    [
+        "I want to open an account",
+        "open an account",
+        "open account",
+        "hi there, I was wondering whether I could open an account with you",
+        "I want to open an account for Zebulon",
+        "I'd like to open a new account please",
+        "I want to open an account with $500",
+    ],
 )
 def test_opening_an_account_is_torn_between_exactly_the_two_kinds(bank, text):
     assert verdict(bank, text) == ("torn", {"open_savings_account", "open_checking_account"})
@@ -66,6 +74,8 @@ def test_opening_an_account_is_torn_between_exactly_the_two_kinds(bank, text):
         ("blok my card", "block_card"),
         ("i wnat to opne a savings acount", "open_savings_account"),
         ("hello there", "greet"),
+        ("hi, nice to meet you", "greet"),
+        ("thank you for your help today", "thank"),
         ("yup", "affirm"),
         ("no thank you", "deny"),
         ("250", "inform"),
@@ -80,7 +90,9 @@ def test_a_clear_message_is_sure(bank, text, intent):
     [
         "I would like to reserve a seat and request a special meal on my flight",
         "a card trick for my nephew",
+        "a card trick for my nephew Tom",
         "can I order a pizza",
+        "hi there, hope you're well, I'd like to order a pizza",
         "asdfgh qwerty",
         "🙂🙂",
         "???",
@@ -92,7 +104,14 @@ def test_what_the_bot_does_not_know_is_lost(bank, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["don't block my card", "I don’t want to close my account", "no need to pay a bill"]
+    "text",
+    [
+        "don't block my card",
+        "I don’t want to close my account",
+        "no need to pay a bill",
+        "hello there! don't block my card",
+        "My card is fine, so please don't block it",
+    ],
 )
 def test_a_request_that_is_ruled_out_is_never_sure(bank_with, text):
     assert verdict(bank_with(max_ask_rate=0), text)[0] != "sure"
