@@ -37,14 +37,18 @@ def verbs_and_objects(doc: Doc) -> list[dict]:
     return found
 
 
+def fits(place: list[int], text: str) -> bool:
+    return 0 < place[1] - place[0] == len(text[slice(*place)].strip())
+
+
 def main() -> None:
     parser = spacy.load(sys.argv[1], exclude=["ner", "lemmatizer"])
     rows = ((as_edited(row["text"]), row) for row in map(json.loads, sys.stdin))
     for doc, row in parser.pipe(rows, as_tuples=True, batch_size=128):
         classes = [[*span(word, word), word.pos_] for word in doc if word.idx < len(row["text"])]
-        # spaCy may take the added full stop into a word.
+        # spaCy may take the added full stop, or stray spaces, into a phrase.
         intents = [
-            pair for pair in verbs_and_objects(doc) if max(map(max, pair.values())) <= len(row["text"])
+            pair for pair in verbs_and_objects(doc) if all(fits(s, row["text"]) for s in pair.values())
         ]
         print(json.dumps({**row, "intents": intents, "classes": classes}))
 

@@ -6,7 +6,7 @@ python -m benchmarks.open_intents.prepare DATA WORK
 import json
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from rasa_topid.open_intents.labelled import read_labelled
@@ -27,14 +27,19 @@ def write(path: Path, rows: Iterable[Row]) -> None:
     path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
 
 
+def with_labels(rows: Sequence[Row], labels: Mapping[int, list[list[int]]]) -> list[Row]:
+    return [
+        {**rows[line], "intents": [{"action_span": four[:2], "object_span": four[2:]} for four in spans]}
+        for line, spans in labels.items()
+    ]
+
+
 def prepare(data: Path, work: Path) -> None:
     labelled, unlabelled, answers = (
         read(data / f"{name}.jsonl") for name in ("train", "unlabelled", "answers-train")
     )
     labels = dict(read(LABELS))
-    for line, spans in labels.items():
-        intents = [{"action_span": four[:2], "object_span": four[2:]} for four in spans]
-        labelled.append({**unlabelled[line], "intents": intents})
+    labelled += with_labels(unlabelled, labels)
     labelled += read_labelled(EXAMPLES) + read_labelled(WRITTEN) + answers[::10]
     rest = [{**row, "intents": []} for line, row in enumerate(unlabelled) if line not in labels]
     # The labelled texts are mostly from forums. These give the parser's word classes for chat.

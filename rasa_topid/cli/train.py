@@ -76,6 +76,8 @@ def _train(args: argparse.Namespace, report: Callable[[str, float], None]) -> Op
     from rasa_topid.open_intents.training.fitting import use_bfloat16
     from rasa_topid.open_intents.training.recipe import Course
 
+    if not (args.source / "parsed.jsonl").is_file():
+        print(f"No pre-training: {args.source} has no parsed.jsonl. The model card says how to make one.")
     if args.bfloat16:
         use_bfloat16()
     course = Course(args.source, seed=args.seed, report=report)

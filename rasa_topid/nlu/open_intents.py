@@ -6,7 +6,7 @@ from typing import Any
 
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
-from rasa.shared.nlu.constants import TEXT
+from rasa.shared.nlu.constants import ENTITIES, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
@@ -14,6 +14,7 @@ from rasa_topid.archive import TrainedBot
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import clear_errors
 from rasa_topid.nlu.component import WARM_UP, Component, readable_text
+from rasa_topid.open_intents.labelled import read_labelled
 from rasa_topid.open_intents.model import OpenIntentModel, Reading
 from rasa_topid.options import Options, OptionsT
 
@@ -79,6 +80,7 @@ class OpenIntentExtractor(_Stage[ExtractorOptions]):
                         f"Option 'examples' of OpenIntentExtractor names {examples}, which is no file. "
                         "Give its path from the bot's folder."
                     )
+                _check_apart(examples, training_data)
                 with self._storage.write_to(self._resource) as folder:
                     adapt(OpenIntentModel.shipped(), examples).save(folder)
             return self._trained()
@@ -89,3 +91,15 @@ class OpenIntentExtractor(_Stage[ExtractorOptions]):
             intents = [intent.to_dict() for intent in reading.intents] if reading else []
             message.set(OPEN_INTENTS, intents, add_to_output=True)
         return messages
+
+
+def _check_apart(examples: Path, training_data: TrainingData) -> None:
+    texts = {row["text"] for row in read_labelled(examples)}
+    for message in training_data.entity_examples:
+        if message.get(TEXT) in texts and {"action", "object"} <= {
+            e["entity"] for e in message.get(ENTITIES)
+        }:
+            raise TopidError(
+                f"{examples} is also among the bot's NLU data, where its marks would become entities. "
+                "Move it out of data/, and change the option 'examples' of OpenIntentExtractor to match."
+            )

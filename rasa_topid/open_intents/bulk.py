@@ -1,8 +1,10 @@
 """Open intents of many texts, on this machine's cores or on a Dask cluster. Both give the same rows."""
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from rasa_topid.encoder import Encoder
@@ -15,6 +17,7 @@ from rasa_topid.parallel import chunks, map_in_threads
 Extract = Callable[[Iterable[str]], Iterator[Row]]
 _TEXTS_PER_TASK = 200
 _PATIENCE_SECONDS = 10
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 def extract_all(model: OpenIntentModel, texts: Iterable[str]) -> Iterator[Row]:
@@ -66,10 +69,13 @@ def on_cluster(model: OpenIntentModel, scheduler: str) -> Iterator[Extract]:
 
 
 def _extract(model: OpenIntentModel, encoder: Encoder, text: str) -> Row:
-    return {
-        "text": text,
-        "intents": [intent.to_dict() for intent in model.read(encoder.encode(text)).intents],
-    }
+    # Logs copied from a terminal have them. Spaces in their place keep the offsets.
+    plain = _COLOUR_CODE.sub(lambda code: " " * len(code[0]), text)
+    intents = [
+        replace(found, action=text[slice(*found.action_span)], object=text[slice(*found.object_span)])
+        for found in model.read(encoder.encode(plain)).intents
+    ]
+    return {"text": text, "intents": [intent.to_dict() for intent in intents]}
 
 
 _worker_model = lru_cache(maxsize=1)(OpenIntentModel)

@@ -12,6 +12,7 @@ from rasa_topid.encoder import MAX_CHARACTERS
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.markup import Row, parse_markup
 
+_COMMENT = re.compile(r"#+(?:\s|$)")
 _BULLET = re.compile(r"^-\s+")
 
 
@@ -23,12 +24,16 @@ def read_labelled(path: Path) -> list[Row]:
         raise TopidError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
         raise TopidError(f"{path} cannot be read: {error.strerror}. Give a file of labelled texts.") from None
+    if "\0" in content[:4]:
+        raise TopidError(f"{path} looks like UTF-16. Save it as UTF-8.")
     suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        raise TopidError(f"{path} is a table. Save the column of marked texts as .txt, one a line.")
     parse = _parse_json if suffix in (".jsonl", ".json") else parse_markup
     lines = _yaml_lines(path, content) if suffix in (".yml", ".yaml") else enumerate(content.split("\n"), 1)
     rows = []
     for number, line in lines:
-        if (line := line.strip()) and not line.startswith("#"):
+        if (line := line.strip()) and not _COMMENT.match(line):
             try:
                 rows.append(_within_limit(parse(_BULLET.sub("", line))))
             except ValueError as error:
@@ -48,7 +53,9 @@ def _parse_json(line: str) -> Row:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError):
-        raise ValueError("This is not JSON. Write one whole object a line.") from None
+        raise ValueError(
+            "This is not a line of JSON. Write one whole object a line, with no array around them."
+        ) from None
     match row:
         case {"text": str(text), "intents": list(intents)}:
             for intent in intents:
@@ -62,13 +69,14 @@ def _check_span(text: str, intent: object, role: str) -> None:
     fields = intent if isinstance(intent, dict) else {}
     match fields.get(f"{role}_span"):
         case [int(start), int(end)] if 0 <= start < end <= len(text):
-            if fields.get(role, text[start:end]) != text[start:end]:
+            covered = text[start:end]
+            if covered != (meant := fields.get(role, covered.strip())):
                 raise ValueError(
-                    f"The {role}_span covers '{text[start:end]}', not '{fields[role]}'. "
+                    f"The {role}_span covers '{covered}', not '{meant}'. "
                     "Count characters from 0, and leave the end out."
                 )
         case _:
-            raise ValueError(f'Each intent needs "{role}_span": [start, end], within the text.')
+            raise ValueError(f'Each intent needs "{role}_span": [start, end], whole numbers within the text.')
 
 
 def _yaml_lines(path: Path, content: str) -> Iterator[tuple[int, str]]:
@@ -81,7 +89,8 @@ def _yaml_lines(path: Path, content: str) -> Iterator[tuple[int, str]]:
         ) from None
     for document in documents:
         for block in _items(_field(document, "nlu")):
-            examples = _field(block, "examples")
+            # Synonyms, patterns and lookup tables have examples too, but those are no messages.
+            examples = _field(block, "examples") if _field(block, "intent") else None
             for node in _items(examples) or [examples]:
                 if isinstance(scalar := _field(node, "text") or node, ScalarNode):
                     first = scalar.start_mark.line + (2 if scalar.style == "|" else 1)

@@ -10,7 +10,11 @@ import numpy as np
 from rasa_topid.open_intents import decoding
 from rasa_topid.open_intents.pairing import PairScorer, by_distance
 from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, WORD_CLASSES, Weights
-from rasa_topid.open_intents.words import Word, group_pieces, join_pieces
+from rasa_topid.open_intents.words import Word, group_pieces, join_pieces, snug
+
+# Added to each word's scores for action and object. The pairing can drop a phrase, but cannot add one.
+_LEANING, _SECOND_LEANING = 0.5, 3.0
+_SECOND_CONFIDENCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,9 @@ class Method:
     """Whether the beam and exact decoders must tag a word after each phrase such as "want to"."""
     pairing: Literal["mlp", "distance"] = "mlp"
     least_existence: float = 0.1
-    least_confidence: float = 0.25
+    least_confidence: float = 0.3
+    sure_existence: float = 0.6
+    """From this chance on, stage I is believed over a stage II that finds nothing, which must look again."""
 
 
 @dataclass(frozen=True)
@@ -59,23 +65,34 @@ class Extractor:
     def intents(self, text: str, passage: ScoredPassage, method: Method) -> Iterator[OpenIntent]:
         if passage.existence < method.least_existence:
             return
-        actions, objects = decoding.phrases(self._tags(text, passage, method))
+        found = self._find(text, passage, method, _LEANING, method.least_confidence)
+        if not found and passage.existence >= method.sure_existence:
+            found = self._find(text, passage, method, _SECOND_LEANING, _SECOND_CONFIDENCE)
+        for verb, noun, confidence in found:
+            if verb.start in passage.own:
+                action, thing = (
+                    snug(text, passage.spans[words[0]][0], passage.spans[words[-1]][1])
+                    for words in (verb, noun)
+                )
+                yield OpenIntent(
+                    text[slice(*action)], text[slice(*thing)], action, thing, round(confidence, 3)
+                )
+
+    def _find(
+        self, text: str, passage: ScoredPassage, method: Method, leaning: float, least_confidence: float
+    ) -> list[tuple[range, range, float]]:
+        emissions = (passage.scores[:, TAG_COLUMNS] + (0, leaning, leaning)).tolist()
+        actions, objects = decoding.phrases(self._tags(text, passage, method, emissions))
         chances = self._pairs.chances(passage.scores, actions, objects)
         if method.pairing == "mlp":
-            chosen = np.argwhere(chances >= method.least_confidence).tolist()
+            chosen = np.argwhere(chances >= least_confidence).tolist()
         else:
             chosen = [(actions.index(a), objects.index(o)) for a, o in by_distance(actions, objects)]
-        for row, column in chosen:
-            if actions[row].start in passage.own:
-                action, thing = (
-                    (passage.spans[phrase[0]][0], passage.spans[phrase[-1]][1])
-                    for phrase in (actions[row], objects[column])
-                )
-                confidence = round(float(chances[row, column]), 3)
-                yield OpenIntent(text[slice(*action)], text[slice(*thing)], action, thing, confidence)
+        return [(actions[row], objects[column], float(chances[row, column])) for row, column in chosen]
 
-    def _tags(self, text: str, passage: ScoredPassage, method: Method) -> list[int]:
-        emissions = passage.scores[:, TAG_COLUMNS].tolist()
+    def _tags(
+        self, text: str, passage: ScoredPassage, method: Method, emissions: decoding.Scores
+    ) -> list[int]:
         if method.decoder == "viterbi":
             return decoding.viterbi(emissions, self._transitions)
         windows = decoding.indicator_windows(text, passage.spans) if method.indicators else []

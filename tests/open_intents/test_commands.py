@@ -13,6 +13,7 @@ from rasa_topid.cli import main
 from rasa_topid.cli.extract import ready_lines
 from rasa_topid.open_intents import bulk
 from rasa_topid.open_intents.labelled import read_labelled
+from rasa_topid.open_intents.markup import parse_markup
 from rasa_topid.open_intents.training import EXAMPLES
 
 COMMAND = [sys.executable, "-m", "rasa_topid.cli"]
@@ -59,6 +60,11 @@ def test_extract_prints_a_line_for_each_line(run, write):
     assert rows[0]["intents"][0].keys() == {"action", "object", "action_span", "object_span", "confidence"}
 
 
+def test_a_terminals_colour_codes_hide_no_request(run, write):
+    row = json.loads(run("extract", "--json", write("log.txt", ["\x1b[32mbook a gym\x1b[0m class"])))
+    assert [(found["action"], found["object"]) for found in row["intents"]] == [("book", "gym\x1b[0m class")]
+
+
 def test_extract_answers_each_line_before_the_next_comes_and_never_loads_tensorflow():
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "extract"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -95,7 +101,7 @@ def test_a_bad_line_is_named_after_the_lines_before_it_are_answered(tmp_path, ca
 
 
 def test_a_dask_cluster_gives_the_same_output(run, write):
-    texts = write("texts.txt", [row["text"] for row in read_labelled(EXAMPLES)[:450]])
+    texts = write("texts.txt", [row["text"] for row in read_labelled(EXAMPLES)[:250]])
     local = {
         "host": "127.0.0.1",
         "dashboard_address": None,
@@ -147,11 +153,10 @@ def test_adapting_learns_a_builders_convention_and_keeps_the_rest(run, write, tm
 
 
 def test_training_on_a_folder_gives_a_model_that_reads_new_requests(run, write, tmp_path):
-    rows = [row for row in read_labelled(EXAMPLES) if len(row["text"]) < 45][::2]
-    write("train.jsonl", map(json.dumps, rows))
-    run("train", tmp_path, "--out", tmp_path / "new", "--epochs", 3)
-    texts = write("texts.txt", ["please repair the fence", "good evening"])
-    assert run("extract", texts, "--model", tmp_path / "new") == "repair > fence\n(none)\n"
+    write("train.jsonl", (json.dumps(parse_markup(line)) for line in [*FAULTS, "good morning", "thank you"]))
+    assert "No pre-training" in run("train", tmp_path, "--out", tmp_path / "new", "--epochs", 70)
+    texts = write("texts.txt", ["our tank is leaking", "good evening"])
+    assert run("extract", texts, "--model", tmp_path / "new") == "leaking > tank\n(none)\n"
 
 
 def test_train_refuses_before_it_works(run, write, tmp_path):

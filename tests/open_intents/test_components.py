@@ -1,5 +1,7 @@
+import pytest
 from rasa.core.agent import Agent
 from rasa.model_training import train_nlu
+from rasa.shared.exceptions import InvalidConfigException
 
 from tests.open_intents.test_commands import FAULTS
 
@@ -19,7 +21,11 @@ nlu:
 - intent: inform
   examples: |
     - I live in [Leeds](city)
-    - we are in [York](city)
+    - I live in [York](city)
+    - I live in [Hull](city)
+    - we live in [Bath](city)
+    - we are in [Leeds](city)
+    - the flat is in [Derby](city)
 - intent: greet
   examples: |
     - hello
@@ -43,3 +49,13 @@ async def test_rasa_train_adapts_and_the_marks_never_become_entities(tmp_path, m
     assert {entity["entity"] for entity in parsed["entities"]} <= {"city"}
     parsed = await agent.parse_message("I live in Leeds")
     assert ([entity["value"] for entity in parsed["entities"]], parsed["open_intents"]) == (["Leeds"], [])
+
+
+def test_examples_among_the_nlu_data_are_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "config.yml").write_text(CONFIG.replace("faults.txt", "nlu.yml"))
+    (tmp_path / "nlu.yml").write_text(
+        "nlu:\n- intent: fault\n  examples: |\n    - " + "\n    - ".join(FAULTS)
+    )
+    with pytest.raises(InvalidConfigException, match="Move it out of data/"):
+        train_nlu("config.yml", "nlu.yml", "models")

@@ -18,7 +18,8 @@ ROWS = [
 FILES = {
     "lines.txt": f"# flights\n{MARKED}\n\nhello\n",
     "bullets.md": f"- {MARKED}\n- hello",
-    "nlu.yml": f'version: "3.1"\nnlu:\n- intent: any\n  examples: |\n    - {MARKED}\n    - hello\n',
+    "nlu.yml": f'version: "3.1"\nnlu:\n- intent: any\n  examples: |\n    - {MARKED}\n    - hello\n'
+    "- lookup: seats\n  examples: |\n    - aisle\n",
     "long.YAML": f"nlu:\n- intent: any\n  examples:\n  - text: |\n      {MARKED}\n  - text: hello\n",
     "spans.jsonl": "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS),
 }
@@ -65,14 +66,18 @@ def test_every_format_gives_the_same_rows(tmp_path, name, encoding, newline):
         ("a.txt", "[pay] (action) [rent] (object)", "line 1: The mark .* is incomplete"),
         ("a.txt", "[pay](action [rent](object)", "incomplete"),
         ("a.txt", "[pay]{entity: action} [rent](object)", "is not JSON"),
+        ("a.txt", "#1 [pay](action) up", "line 1: An action has no object"),
+        ("a.txt", "h\0i\0", "looks like UTF-16"),
+        ("a.csv", "text\nhello", "is a table"),
         ("a.txt", "\n# nothing\n", "has no examples"),
         pytest.param("a.txt", "x" * 100_001, "longer than 100,000", id="long"),
         ("a.yml", "nlu:\n- intent: a\n  examples: |\n    - hi\n    - [pay](verb)", "line 5: 'verb'"),
         ("a.yml", "nlu:\n\t- intent: a", "line 2: This is not valid YAML"),
-        ("a.yml", "nlu:\n- examples: >\n    - hi\n    - ho", r"Write `examples: \|`"),
+        ("a.yml", "nlu:\n- intent: a\n  examples: >\n    - hi\n    - ho", r"Write `examples: \|`"),
         ("a.jsonl", '{"text": "hi"}', 'line 1: A row needs "text"'),
         ("a.jsonl", '{"text": "hi", "intents": [{"action_span": [0, 9]}]}', "within the text"),
         ("a.jsonl", '{"text": "go on", "intents": [{"action": "go", "action_span": [0, 1]}]}', "not 'go'"),
+        ("a.jsonl", '{"text": " go on", "intents": [{"action_span": [0, 2]}]}', "covers ' g'"),
     ],
 )
 def test_a_fault_is_named_with_its_line(tmp_path, name, content, message):

@@ -1,15 +1,17 @@
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.model import OpenIntentModel
-from rasa_topid.open_intents.reading import Method
-from rasa_topid.open_intents.weights import FILE, WORD_CLASSES
+from rasa_topid.open_intents.reading import Extractor, Method
+from rasa_topid.open_intents.weights import FILE, TAG_COLUMNS, WORD_CLASSES
 
 FILLER = "The weather was grey all week and the trains ran late. "
 
@@ -59,6 +61,17 @@ def test_every_method_reads_a_plain_double_request(read, decoder, pairing):
     ]
 
 
+def test_stage_two_looks_again_only_where_stage_one_is_sure(read):
+    [passage] = read("please repair the fence").passages
+    scores = passage.scores.copy()
+    scores[:, TAG_COLUMNS] = [[9, 0, 0], [2, 0, -9], [9, 0, 0], [2, -9, 0]]
+    weights = OpenIntentModel.shipped().weights
+    extractor = Extractor(replace(weights, arrays={**weights.arrays, "transitions": np.zeros((3, 3))}))
+    for existence, expected in [(0.95, ["repair > fence"]), (0.4, [])]:
+        doubted = replace(passage, scores=scores, existence=existence)
+        assert pairs(extractor.intents("please repair the fence", doubted, Method())) == expected
+
+
 def test_stage_one_tells_a_request_from_a_remark(read):
     assert read("please send me a new card").existence > 0.9
     assert read("the new card is blue").existence < 0.1
@@ -71,6 +84,10 @@ def test_offsets_count_the_characters_as_sent(read, before):
     assert text[slice(*intent.action_span)] == "order"
     assert text[slice(*intent.object_span)] == "crème brûlée"
     assert json.loads(json.dumps(intent.to_dict())) == intent.to_dict()
+
+
+def test_a_span_keeps_an_accent_that_follows_its_last_letter(read):
+    assert pairs(read("please update my re\u0301sume\u0301").intents) == ["update > re\u0301sume\u0301"]
 
 
 @pytest.mark.parametrize("sentences", [0, 14, 15, 16, 21, 31, 59])

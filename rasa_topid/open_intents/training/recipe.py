@@ -85,7 +85,7 @@ def adapted(model: OpenIntentModel, rows: Sequence[Row], *, seed: int, report: R
     lessons = [
         retyped(lesson, random) for lesson in repeats * _lessons(rows, classes) + _lessons(rehearsed, classes)
     ]
-    schedule = Schedule(rate=4e-4, transformer_rate=0, batch_tokens=512, seed=seed)
+    schedule = Schedule(rate=1.2e-3, transformer_rate=0, batch_tokens=512, seed=seed)
     return fit(model.weights, lessons, schedule, partial(report, "Adapting"))
 
 
