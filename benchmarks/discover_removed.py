@@ -2,7 +2,7 @@
 
 An intent is back when it makes up at least half of such a group.
 
-python -m benchmarks.discover_removed DATA [--split test] [--draws 5]
+python -m benchmarks.discover_removed DATA [--split test] [--draws 3]
 """
 
 import argparse
@@ -23,7 +23,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--split", default="test")
-    parser.add_argument("--draws", type=int, default=5)
+    parser.add_argument("--draws", type=int, default=3)
     args = parser.parse_args()
     training = read_examples(args.data, "banking77", "train_10")
     truths = {example.text: example.intent for example in read_examples(args.data, "banking77", args.split)}

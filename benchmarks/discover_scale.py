@@ -1,8 +1,8 @@
-"""Time and peak memory of the `rasa-topid discover` command on many messages, all of them different.
+"""Time and peak memory of the `rasa-topid discover` command on many messages.
 
 They are the training messages of BANKING77, CLINC150 and HWU64, repeated with other greetings.
 
-python -m benchmarks.discover_scale DATA [--messages 100000] [--bot MODEL]
+python -m benchmarks.discover_scale DATA [--messages 100000] [--distinct 100000] [--bot MODEL]
 """
 
 import argparse
@@ -25,11 +25,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--messages", type=int, default=100_000)
+    parser.add_argument("--distinct", type=int, default=100_000, help="the others are repeats")
     parser.add_argument("--bot", type=Path, metavar="MODEL")
     args = parser.parse_args()
     requests = [one_line(example.text) for bot in BOTS for example in read_examples(args.data, bot, "train")]
     distinct = {plain(text): text for frame in _FRAMES for text in map(frame.format, requests)}
-    texts = random.Random(0).sample(list(distinct.values()), args.messages)
+    chance = random.Random(0)
+    texts = chance.sample(list(distinct.values()), min(args.distinct, args.messages))
+    texts += chance.choices(texts, k=args.messages - len(texts))
     with TemporaryDirectory() as folder:
         Path(folder, "messages.txt").write_text("\n".join(texts), encoding="utf-8")
         bot = ["--bot", str(args.bot.resolve())] if args.bot else []

@@ -33,15 +33,17 @@ def run(args: argparse.Namespace) -> int:
     bot = reports.current_bot(args.model) if args.model else reports.trained_bot(Project.from_arguments(args))
     reader = reports.reader_of(bot, args)
     found = audit(bot, stories)
+    if page:
+        write_page(page, audit_page(found, reader))
+    if args.export:
+        write_new(args.export, _HOW_TO_USE + as_yaml(overrides(found, bot, reader)))
     if args.json:
         reports.print_json([asdict(found)])
     else:
         _summarize(found, reader)
     if page:
-        write_page(page, audit_page(found, reader))
         progress(f"The page is {page}.")
     if args.export:
-        write_new(args.export, _HOW_TO_USE + as_yaml(overrides(found, bot, reader)))
         progress(f"The questions are in {args.export}.")
     return 0
 

@@ -21,6 +21,7 @@ from rasa_topid.running.rasa_process import progress
 
 _PAGE = Path("results/discover.html")
 _EXPORTED_A_GROUP = 50
+_RASAS_INTENTS = ("restart", "back", "session_start", "nlu_fallback", "out_of_scope")
 _HOW_TO_USE = "# Review these and move them into data/. Give each intent a domain entry and a rule.\n"
 
 
@@ -105,7 +106,7 @@ def _training_data(found: Findings, wanted: list[str] | None, bot: TrainedBot | 
     groups = [choices[name.lower()] for name in wanted] if wanted else found.groups[: reports.SUMMARY_ROWS]
     if not groups:
         raise TopidError("There are no groups, so nothing was exported. Give a source with more messages.")
-    taken = set(map(base_intent, bot.clarifier.judge.model.intents)) if bot else set()
+    taken = {*_RASAS_INTENTS, *map(base_intent, bot.clarifier.judge.model.intents if bot else ())}
     examples = {}
     for group in {group.name: group for group in groups}.values():
         spread = group.wordings[:: (len(group.wordings) - 1) // _EXPORTED_A_GROUP + 1]
@@ -128,7 +129,7 @@ def _record(group: Group, found: Findings, reader: Reader) -> dict[str, Any]:
 
 def _summarize(found: Findings, reader: Reader) -> None:
     counts = [f"Messages: {found.messages:,}"]
-    counts += [f"gibberish: {found.gibberish:,}"] * bool(found.gibberish)
+    counts += [f"skipped: {found.skipped:,}"] * bool(found.skipped)
     counts += [f"{found.kept}: {found.grouped:,}"] * found.has_bot
     print(", ".join([*counts, f"groups: {len(found.groups):,}"]))
     has_nearest = found.has_bot and not found.intent

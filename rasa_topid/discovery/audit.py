@@ -179,6 +179,7 @@ def _context(bot: TrainedBot, turn: Turn) -> Context:
     is_awaited = bot.flows.awaits_answer(turn.after, asked=True)
     return Context(
         Candidate(turn.intent, 1.0),
+        ranking=None if "SemanticClassifier" in bot.components else {turn.intent: 1.0},
         entities=turn.entities,
         expected=lambda: bot.flows.answers[str(turn.after)] if is_awaited else None,
     )
@@ -189,6 +190,8 @@ def _change(assessment: dict[str, Any]) -> str | None:
         return f"asks: {assessment['question']['text']}"
     if "unmet" in assessment:
         return "falls back"
+    if assessment["kind"] == "corrected":
+        return f"takes it for {assessment['parts'][0]['candidates'][0]['intent']}"
     if "parts" in assessment:
         return f"serves {len(assessment['parts'])} requests in turn"
     return None

@@ -9,7 +9,7 @@ import numpy as np
 from rasa_topid.clarify.ambiguity import AmbiguityJudge
 from rasa_topid.clarify.examples import base_intent
 from rasa_topid.discovery.findings import Conversation, Findings, Group, KnownIntent
-from rasa_topid.discovery.grouping import group
+from rasa_topid.discovery.grouping import SAMPLE, group
 from rasa_topid.discovery.log import Message
 from rasa_topid.discovery.naming import centre, finer_requests, names
 from rasa_topid.discovery.novelty import unmet
@@ -22,7 +22,7 @@ Key = TypeVar("Key", bound=Hashable)
 _FEWEST_READ, _MOST_READ = 10, 60
 _EXAMPLES = 5
 _KNOWN_INTENTS = 12
-_CONVERSATIONS = 3
+_CONVERSATIONS, _TURNS = 3, 20
 
 
 def discover(
@@ -38,16 +38,20 @@ def discover(
         inside = (d for d in distinct if d.fate in ("served", "doubtful") and d.intent)
         found = _grouped([d for d in inside if intent in (d.intent, base_intent(str(d.intent)))], reader)
     else:
-        found = _grouped(unmet(distinct), reader)
+        found = _grouped(unmet(distinct), reader, among=[d for d in distinct if d.fate != "skipped"])
     found.sort(key=lambda members: (-_count(members), -len(members)))
+    unread = [m.text for members in found for m in _sample(members, reader) if not reader.has_read(m.text)]
+    reader.map(reader.gist, unread, "Naming")
     taken: set[str] = set()
     groups = [_describe(members, messages, reader, taken) for members in reader.track(found, "Naming")]
     grouped = (messages[position] for members in found for member in members for position in member.positions)
     busiest = Counter(message.conversation for message in grouped if message.conversation)
-    conversations = (conversation(id_, messages, reader) for id_, _ in busiest.most_common(_CONVERSATIONS))
+    conversations = (
+        conversation(id_, messages, reader, _TURNS) for id_, _ in busiest.most_common(_CONVERSATIONS)
+    )
     return Findings(
         messages=len(messages),
-        gibberish=_count(d for d in distinct if d.fate == "gibberish"),
+        skipped=_count(d for d in distinct if d.fate == "skipped"),
         groups=groups,
         has_bot=bool(judge),
         intent=intent,
@@ -56,18 +60,24 @@ def discover(
     )
 
 
-def conversation(conversation_id: str, messages: Sequence[Message], reader: Reader) -> Conversation:
-    texts = [message.text for message in messages if message.conversation == conversation_id]
+def conversation(
+    conversation_id: str, messages: Sequence[Message], reader: Reader, turns: int | None = None
+) -> Conversation:
+    texts = [message.text for message in messages if message.conversation == conversation_id][:turns]
     items = (request for text in texts for request in reader.gist(text).requests)
     return Conversation(conversation_id, texts, list(dict.fromkeys(items)))
 
 
-def _grouped(distinct: list[Distinct], reader: Reader) -> list[list[Distinct]]:
-    if not distinct:
+def _grouped(wanted: list[Distinct], reader: Reader, among: Sequence[Distinct] = ()) -> list[list[Distinct]]:
+    """Other messages fill up the sample. They show where one request ends and its neighbour begins."""
+    if not wanted:
         return []
+    chosen, room = set(wanted), SAMPLE - len(wanted)
+    others = [other for other in among if other not in chosen]
+    distinct = wanted + (others[:: len(others) // room + 1] if room > 0 else [])
     sentences, counts = np.stack([d.sentence for d in distinct]), np.array([d.count for d in distinct])
     labels = dict(zip(distinct, group([d.text for d in distinct], sentences, counts, reader), strict=True))
-    return list(_by(distinct, labels.__getitem__).values())
+    return list(_by(wanted, labels.__getitem__).values())
 
 
 def _describe(members: list[Distinct], log: Sequence[Message], reader: Reader, taken: set[str]) -> Group:

@@ -37,8 +37,20 @@ _CONVERSATION = (
     "threadid",
 )
 _SPEAKER = ("role", "speaker", "speakerrole", "author", "sender", "from", "typename")
-_NOT_THE_USER = {"bot", "agent", "assistant", "system", "operator", "action"}
+_NOT_THE_USER = {
+    "bot",
+    "agent",
+    "assistant",
+    "system",
+    "operator",
+    "action",
+    "tool",
+    "function",
+    "admin",
+    "support",
+}
 _TITLE_ROWS = 20
+_OPENS_WITH_QUOTATION = re.compile(r'(^|\t)"[^"\t\n]+"[^"\t\n]', re.MULTILINE)
 
 
 def decode(content: bytes, name: str, encoding: str | None) -> str:
@@ -66,7 +78,12 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Message | T
     delimiter, header_row, header = _find_header(text, name, column)
     # Where the header has a space after each delimiter, a quote may follow that space.
     is_spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
+    # Many tools write tabs with no quoting, so that a message may open with a quotation.
+    is_bare = delimiter == "\t" and _OPENS_WITH_QUOTATION.search(text)
+    quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+    rows = csv.reader(
+        io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=is_spaced, quoting=quoting
+    )
     start = 1
     try:
         for position, cells in enumerate(rows):
@@ -89,7 +106,8 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Message | T
 def read_json(text: str, name: str, column: str | None) -> Iterator[Message | Tracker]:
     """Read JSON Lines or JSON: texts, records with a text, Rasa's events or Rasa's trackers."""
     decoder, gap = json.JSONDecoder(strict=False), re.compile(r"\s*")
-    end, line = 0, 1
+    end, line, has_text = 0, 1, False
+    textless: TopidError | None = None
     while (start := gap.match(text, end).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", end, start)
         try:
@@ -99,27 +117,46 @@ def read_json(text: str, name: str, column: str | None) -> Iterator[Message | Tr
             raise TopidError(
                 f"Line {line} of {name} is not valid JSON: {cause.removesuffix(' at')}. Mend or remove it."
             ) from None
-        yield from _from_value(value, column, f"Line {line} of {name}")
+        for record in value if isinstance(value, list) else [value]:
+            try:
+                yield from _from_value(record, column, f"Line {line} of {name}")
+                has_text = True
+            except TopidError as error:
+                # A chat's export also has attachments and joins.
+                textless = textless or error
         line += text.count("\n", start, end)
+    if textless and not has_text:
+        raise textless
 
 
 def _find_header(text: str, name: str, column: str | None) -> tuple[str, int, list[str]]:
     """The delimiter, the header's position among the rows, and its cells."""
     found = [
-        (delimiter, position, cells)
+        (delimiter, position, rows[position])
         for delimiter in ",;\t|"
-        for position, cells in enumerate(_first_rows(text, delimiter))
-        if _text_field(cells, column) is not None
+        for rows in [_first_rows(text, delimiter)]
+        for position in range(len(rows))
+        if _text_field(rows[position], column) is not None and (column or _can_head(rows[: position + 1]))
     ]
     if found:
-        # A title may read "Messages" too: the true header is the widest.
-        return max(found, key=lambda header: (sum(map(bool, header[2])), -header[1]))
+        # A title may read "Messages" too, but stands alone. Below the header, a cell may read "question".
+        return min(found, key=lambda header: (_filled(header[2]) < 2, header[1], -len(header[2])))
     if not column and all(len(cells) <= 1 for sign in ",;\t" for cells in _first_rows(text, sign)):
         return ",", -1, ["text"]
     raise TopidError(
         f"{name} has no column called '{column or 'text'}'. Name the column of messages with --column, "
         "or add a header row. For one message a line, rename the file to end in .txt."
     )
+
+
+def _can_head(rows: list[list[str]]) -> bool:
+    """Whether all above the last row are titles: narrower than it, or set off by an empty row."""
+    *above, width = map(_filled, rows)
+    return not above or not above[-1] or max(above) < width
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def _first_rows(text: str, delimiter: str) -> list[list[str]]:

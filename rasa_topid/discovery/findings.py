@@ -41,7 +41,8 @@ class Conversation:
 @dataclass(frozen=True)
 class Findings:
     messages: int
-    gibberish: int
+    skipped: int
+    """Clicks and gibberish."""
     groups: list[Group]
     """Largest first."""
     has_bot: bool

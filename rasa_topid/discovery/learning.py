@@ -73,7 +73,10 @@ def lessons(exchanges: Sequence[Exchange], known: Sequence[Example], reader: Rea
             left_out[reason] = len(examples) - len(fit)
         examples[:] = fit
 
-    leave_out("already an example", (plain(example.text) in taught for example in examples))
+    leave_out(
+        "already an example",
+        (not taught.isdisjoint(map(plain, (e.text, reader.shown(e.text)))) for e in examples),
+    )
     leave_out("chosen for an intent that is gone", (example.intent not in intents for example in examples))
     leave_out(
         "too long or garbled",

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from rasa_topid import protocol
 from rasa_topid.clarify.records import Exchange, exchanges, is_click, is_replay
 from rasa_topid.errors import TopidError
 
 _INTENT_PAYLOAD = re.compile(r"/[^\s{@/]+(/[^\s{@/]+)?(@[\d.]+)?\s*(\{.*\})?", re.DOTALL)
+_ASKS = re.compile(r"\?|\b(want|need|like|can|could|please|how|what|where|when|why)\b", re.I)
+_DETAIL_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,9 @@ def is_payload(text: str) -> bool:
 
 
 def _typed_outside_forms(events: list[dict[str, Any]]) -> Iterator[str]:
-    """A form's answers are names and addresses, not requests. What it rejects is a request after all."""
-    form, held = None, None
+    """A form's answers are names and addresses, not requests. What it rejects may be a request after all."""
+    form = None
+    held: list[str] = []
     for event in events:
         kind = event["event"]
         if kind == "active_loop":
@@ -69,17 +73,21 @@ def _typed_outside_forms(events: list[dict[str, Any]]) -> Iterator[str]:
             form = None if event["name"] == "action_two_stage_fallback" else event["name"]
         elif kind in ("session_started", "restart"):
             form = None
-        elif kind == "action_execution_rejected" and held:
-            yield held
-            held = None
+        elif kind == "action_execution_rejected":
+            yield from (text for text in held if _ASKS.search(text))
+            held = []
         elif kind == "user":
-            held = event.get("text") if _is_typed_request(event) else None
-            if held and not form:
-                yield held
-                held = None
+            held = _requests(event)
+            if not form:
+                yield from held
+                held = []
 
 
-def _is_typed_request(event: dict[str, Any]) -> bool:
-    intent = (event.get("parse_data") or {}).get("intent") or {}
-    is_external = (event.get("metadata") or {}).get("is_external")
-    return not (is_replay(event) or is_external or intent.get("name") == "inform")
+def _requests(event: dict[str, Any]) -> list[str]:
+    """What a user event asks for: nothing, its text, or the parts that the bot split it into."""
+    text, parsed = event.get("text") or "", event.get("parse_data") or {}
+    is_inform = (parsed.get("intent") or {}).get("name") == "inform"
+    is_detail = is_inform and (len(text.split()) <= _DETAIL_WORDS or not _ASKS.search(text))
+    if is_detail or is_replay(event) or (event.get("metadata") or {}).get("is_external"):
+        return []
+    return [text[slice(*part["span"])] for part in protocol.ours(parsed).get("parts", ())] or [text]

@@ -9,10 +9,10 @@ from rasa_topid.parallel import chunks
 
 _COMPARED = 10_000
 # Chosen on validation splits, with other intents removed than in benchmarks/discover_removed.py.
-_NEIGHBOURS = 6
+_NEIGHBOURS = 4
 _NEAR = 0.5
-_LEAST_UNSERVED = 0.5
-_LEAST_OFF_TOPIC = 0.07
+_LEAST_UNSERVED = 0.3
+_LEAST_OFF_TOPIC = 0.055
 
 
 def unmet(distinct: Sequence[Distinct]) -> list[Distinct]:
@@ -24,7 +24,7 @@ def unmet(distinct: Sequence[Distinct]) -> list[Distinct]:
     doubtful = [message for message in distinct if message.fate == "doubtful"]
     novel = set()
     if doubtful:
-        others = [message for message in distinct if message.fate != "gibberish"]
+        others = [message for message in distinct if message.fate != "skipped"]
         others = others[:: len(others) // _COMPARED + 1]
         vectors, signs = np.stack([other.sentence for other in others]), _signs(others)
         count = min(_NEIGHBOURS, len(others))

@@ -1,5 +1,6 @@
 """Open whatever holds the conversations: a tracker store or a file."""
 
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,6 +13,7 @@ from rasa_topid.errors import TopidError
 
 STANDARD_INPUT = Path("-")
 _JSON = (".json", ".jsonl", ".ndjson")
+_OPENS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
 _TABLES = (".csv", ".tsv")
 
 
@@ -23,7 +25,8 @@ def read_source(source: Path, *, column: str | None = None, encoding: str | None
     """Read an endpoints file's store, a folder with one, a SQLite store, CSV, JSON or one message a line."""
     log = Log()
     if is_endpoints(source):
-        trackers = stores.read_store(source / "endpoints.yml" if source.is_dir() else source)
+        in_folder = max(source.glob("endpoints.y*ml"), default=source / "endpoints.yml")
+        trackers = stores.read_store(in_folder if source.is_dir() else source)
     elif source.suffix.lower() in (".db", ".sqlite", ".sqlite3"):
         trackers = stores.read_sqlite(source)
     else:
@@ -47,7 +50,7 @@ def _read_file(source: Path, column: str | None, encoding: str | None) -> Iterab
         raise TopidError(f"{name} is a workbook or an archive. Save it as CSV, or unpack it.")
     text = files.decode(content, name, encoding)
     suffix = source.suffix.lower()
-    if suffix in _JSON or (suffix not in _TABLES and text.lstrip().startswith('{"')):
+    if suffix in _JSON or (suffix not in _TABLES and _OPENS_AS_JSON.match(text)):
         return files.read_json(text, name, column)
     if suffix in _TABLES or column:
         return files.read_table(text, name, column)

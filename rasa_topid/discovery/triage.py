@@ -8,11 +8,12 @@ from typing import Literal
 import numpy as np
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, Verdict
-from rasa_topid.discovery.log import Message
+from rasa_topid.discovery.log import Message, is_payload
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.wordings import is_gibberish, plain
 
-Fate = Literal["gibberish", "served", "doubtful", "unmet"]
+Fate = Literal["skipped", "served", "doubtful", "unmet"]
+"""Clicks and gibberish are skipped."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -44,12 +45,12 @@ def triage(messages: Sequence[Message], reader: Reader, judge: AmbiguityJudge | 
         text = min(message.text.strip() for message in own)
         encoding = reader.encode(text)
         found = Distinct(text, copies[key], encoding.sentence, "unmet")
+        if judge and is_payload(text):
+            return replace(found, fate="skipped")
         if judge:
             fate, intent = _fate(own, judge.assess(encoding), judge)
             found = replace(found, fate=fate, intent=intent, off_topic=judge.model.belief(encoding).off_topic)
-        return (
-            replace(found, fate="gibberish") if found.fate != "served" and is_gibberish(encoding) else found
-        )
+        return replace(found, fate="skipped") if found.fate != "served" and is_gibberish(encoding) else found
 
     return reader.map(read, sorted(copies), "Reading")
 

@@ -20,11 +20,14 @@ def is_gibberish(encoding: Encoding) -> bool:
     real = noise = 0
     for (start, end), (first, last) in zip(encoding.word_spans, bounds, strict=True):
         word, tokens = encoding.text[start:end], last - first
-        if not word.isalpha():
+        if not any(map(str.isalpha, word)):
             continue
         is_drummed = len(word) > 3 and len(set(word.lower())) <= len(word) / 2.5
         # The vocabulary is English, so it cannot judge other scripts.
-        if not word.isascii() or (not is_drummed and (tokens == 1 or len(word) / tokens >= _LETTERS_A_TOKEN)):
+        if not word.isascii() or (
+            not is_drummed
+            and (tokens <= 1 + (not word.isalpha()) * 2 or len(word) / tokens >= _LETTERS_A_TOKEN)
+        ):
             real += len(word)
         else:
             noise += len(word)

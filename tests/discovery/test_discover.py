@@ -16,7 +16,13 @@ from rasa_topid.discovery.clustering import cluster
 from rasa_topid.discovery.export import training_data
 from tests.discovery.conftest import REQUESTS, UNMET
 
-SERVED = ["what is my balance", "I want to pay my electricity bill", "I need to pay my phone bill", "hello"]
+SERVED = [
+    '/inform{"pin": 1}',
+    "what is my balance",
+    "I want to pay my electricity bill",
+    "I need to pay my phone bill",
+    "hello",
+]
 
 
 def sets(groups):
@@ -50,6 +56,7 @@ def test_greetings_and_names_do_not_make_groups(command, log):
     [
         ([], []),
         (["cancel my subscription"], [1]),
+        (["401k?", "2FA"], [1, 1]),
         (["Cancel my subscription!", " cancel my  subscription"] * 20, [40]),
         (
             ["book a table", "reset my password", "what's the weather", "play some jazz", "walk my dog"],
@@ -68,7 +75,7 @@ def test_small_logs(command, log, tmp_path, texts, sizes):
 
 def test_gibberish_is_counted_and_skipped(command, log):
     summary = command("discover", log([*UNMET, "asdkjh qwpoeiru", "zzzzzzz", "???"]))
-    assert summary.startswith("Messages: 18, gibberish: 3, groups: 3\n")
+    assert summary.startswith("Messages: 18, skipped: 3, groups: 3\n")
 
 
 def test_a_terminal_gets_a_progress_bar(log, tmp_path):

@@ -60,6 +60,19 @@ def test_json_in_its_usual_shapes(read, content):
     assert read("messages.jsonl", content) == TEXTS
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("pandas.csv", ",text,label\n0,refund me,question\n1,new card,a\n", ["refund me", "new card"]),
+        ("bare.csv", "refund me\nquestion\nnew card\n", ["refund me", "question", "new card"]),
+        ("bare.tsv", 'id\ttext\n1\t"gold" plan please\n', ['"gold" plan please']),
+        ("chat.log", '[\n {"file": "a.png"},\n {"role": "tool", "text": "200"},\n {"text": "hi"}]', ["hi"]),
+    ],
+)
+def test_look_alikes_do_not_mislead(read, name, content, texts):
+    assert read(name, content) == texts
+
+
 def test_a_column_and_an_encoding_can_be_named(read):
     content = f'text,Anliegen\nno,"{TEXTS[0]}"\n'.encode("cp1252")
     assert read("excel.csv", content, column="anliegen", encoding="cp1252") == TEXTS[:1]
@@ -79,7 +92,8 @@ def test_lines_stay_as_given(read):
         ("a.csv", "id,text\n1,hello\n2,well, hello\n", "Line 3 .* more cells"),
         ("a.csv", 'id,text\n1,"hello\n2,goodbye\n', "Line 2 .* not valid CSV"),
         ("a.jsonl", '{"text": "hi"}\n{"text": \n', "not valid JSON"),
-        ("a.jsonl", '{"text": "hi"}\n\n{"note": "hi"}\n', "Line 3 .* --column"),
+        ("a.jsonl", '\n\n{"note": "hi"}\n', "Line 3 .* --column"),
+        ("a.csv", "id,type,subject\n1,question,hello\n", "--column"),
         ("a.jsonl", '{"events": [1]}', "not as Rasa 3 writes it"),
         pytest.param("a.json", "[" * 100_000, "not valid JSON", id="deep"),
     ],

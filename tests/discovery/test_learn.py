@@ -57,6 +57,16 @@ async def test_real_conversations_are_counted_and_their_refusals_discovered(
     assert "--bot" in command("learn", "trackers.jsonl", fails=True)
 
 
+async def test_the_unknown_half_of_a_double_request_is_discovered(
+    command, example_agent, example_model, tmp_path
+):
+    await example_agent.handle_text("check my balance and order a pizza", sender_id="learn-double")
+    events = (await example_agent.tracker_store.retrieve("learn-double")).events
+    (tmp_path / "tracker.json").write_text(json.dumps({"events": [event.as_dict() for event in events]}))
+    (group,) = command("discover", "tracker.json", "--bot", example_model, "--json")
+    assert group["texts"] == ["order a pizza"]
+
+
 def test_only_consistent_and_clear_answers_become_examples(known, reader):
     exchanges = [
         *[answer(CLEAR, SAVINGS)] * 4,
