@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
+import numpy as np
+
 from rasa_topid.clarify.ambiguity import AmbiguityJudge
+from rasa_topid.clarify.intent_model import name_as_text
 from rasa_topid.clarify.question import Option, Question
 from rasa_topid.clarify.reply_cues import CueReader
+from rasa_topid.clarify.reply_doubts import asks_what_it_is, confirms, refuses
 from rasa_topid.clarify.reply_meaning import Weigher
 from rasa_topid.clarify.reply_outline import Outline
 from rasa_topid.clarify.reply_words import is_content, readable, split_words, starts_a_request, telling_words
@@ -72,13 +76,40 @@ class ReplyReader:
         verbs = [word for word, following in pairwise(split_words(reply)) if following == "it"]
         own_words |= {verb for verb in verbs[:2] if is_content(verb) and self.weigher.is_used(verb, options)}
         outline = Outline(reply, list(self._cues.read(reply, own_words)), question)
-        if settled := _by_cues(outline, options):
-            return settled
+        found = _by_cues(outline, options) or self._by_words(reply, outline, options, original)
+        chosen = [option for option in options if found.kind == "chosen" and option.intent in found.intents]
+        if any(refuses(reply, option) for option in chosen):
+            return Reply("neither" if len(options) == 1 else "unclear")
+        if any(asks_what_it_is(reply, option) for option in chosen):
+            return Reply("unclear")
+        if chosen and len(options) == 1 and not outline.is_only_cues:
+            after_yes = _bare(outline.own_words) if outline.opening == "yes" else None
+            return found if confirms(reply, options[0], after_yes=after_yes) else Reply("unclear")
+        return found
+
+    def _by_words(self, reply: str, outline: Outline, options: Sequence[Option], original: str) -> Reply:
         if "".join(_bare(reply)).isdigit() or (not outline.opening and outline.adds_nothing_to(original)):
             return Reply("unclear")
         if both := self._both_in_other_words(outline, options):
             return _chosen(both)
+        if self._borrows_an_options_word(outline.own_words, options):
+            return Reply("new")
         return self._by_meaning(outline, options, original)
+
+    def _borrows_an_options_word(self, words: str, options: Sequence[Option]) -> bool:
+        """ "Close savings" is not about opening one: it has an option's word, and another intent's."""
+        model = self._judge.model
+        said = {word for word in _bare(words) if is_content(word)}
+        named = [option for option, own in zip(options, telling_words(options), strict=True) if own & said]
+        if not named or len(said) > 2:
+            return False
+        likeliest = np.argsort(-model.probabilities(self._encoder.encode(words)))[: len(options) + 1]
+        names = [name_as_text(model.intents[position]).split() for position in likeliest]
+        # Only a leading verb or the last noun changes the subject. "Debit card" is still a card.
+        first, last = _bare(words)[0], _bare(words)[-1]
+        foreign = {first} & {name[0] for name in names if name} | {last} & set().union(*names)
+        foreign = (foreign & said).difference(*(_bare(option.label) for option in options))
+        return not all(self.weigher.is_used(word, named) for word in foreign)
 
     def _mend(self, reply: str, own_words: set[str]) -> str:
         """Correct slips in the words that matter. A word that the encoder knows whole is no slip."""
@@ -140,6 +171,9 @@ def _by_cues(outline: Outline, options: Sequence[Option]) -> Reply | None:
     left = [option for position, option in enumerate(options) if position not in outline.excluded]
     if outline.is_out_of_range or outline.is_undecided:
         return Reply("unclear")
+    if named and outline.afterthought:
+        is_cancelled = outline.afterthought == "cancel" and len(named) == 1
+        return Reply("cancel" if is_cancelled else "neither" if len(options) == 1 else "unclear")
     if outline.says("neither") and not named:
         return Reply("neither")
     if outline.says("both") or (named and outline.adds_the_rest):

@@ -1,7 +1,7 @@
 """A reply cut into cues (ordinals, "neither", "not", "actually") and the words between them."""
 
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA
@@ -10,7 +10,7 @@ from rasa_topid.clarify.reply_words import TOKEN, fold, split_words
 from rasa_topid.clarify.wording import ReplyWords
 from rasa_topid.encoder import tidy
 
-ORDINALS = ("first", "second", "third", "fourth", "last")
+ORDINALS = ("first", "second", "third", "fourth", "middle", "last")
 WORD = "word"
 PAUSE = "pause"
 
@@ -31,7 +31,7 @@ def is_typo(typed: str, word: str) -> bool:
 
 
 class CueReader:
-    def __init__(self, words: ReplyWords, buttons: dict[str, Sequence[str]]) -> None:
+    def __init__(self, words: ReplyWords, buttons: Mapping[str, Sequence[str]]) -> None:
         """`buttons` are titles that count as cues too, under their kind."""
         listed = [*dict(words).items(), *buttons.items()]
         self._kinds = {tuple(split_words(phrase)): kind for kind, phrases in listed for phrase in phrases}
@@ -54,7 +54,7 @@ class CueReader:
         words = [fold(token[0]) for token in tokens]
         # "One" and "a" are ordinals only on their own.
         kinds = self._kinds_alone if sum(map(str.isalnum, words)) == 1 else self._kinds
-        at = 0
+        at, is_negated = 0, False
         while at < len(words):
             phrase = self._longest_at(words, at, kinds)
             # In "I don't know" and "I don't want it", "I don't" is no cue.
@@ -64,6 +64,10 @@ class CueReader:
             is_own = phrase[0] in own_words and phrase[1:] in ((), ("one",)) and not phrase[0].isdigit()
             if is_own and kind not in ("negation", "joining"):
                 kind, phrase = WORD, phrase[:1]
+            # "Not savings or checking" rules out both.
+            if is_negated and phrase == ("or",):
+                kind = "negation"
+            is_negated = kind == "negation" or (is_negated and kind != PAUSE)
             yield Cue(kind, phrase, tokens[at].start(), tokens[at + len(phrase) - 1].end())
             at += len(phrase)
 

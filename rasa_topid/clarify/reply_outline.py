@@ -39,6 +39,8 @@ class Outline:
         self.excluded = {part.option for part in negated}
         self._rest = [cue for part in self._parts if part not in negated for cue in part.cues]
         naming = [part for part in pointing if part not in negated]
+        # "Checking, but first savings."
+        naming.sort(key=lambda part: not (self._substance(part.cues) and "first" in _kinds(part.cues)))
         others = [part for part in self._parts if part.option is None and self._substance(part.cues)]
         # "The first, $77" is a choice. In "transfer, I want to cancel it" the rest may change the meaning.
         is_plain = (
@@ -51,8 +53,11 @@ class Outline:
         """Whether the reply has such a cue, and nothing of substance besides the options."""
         is_plain = all(part.option is not None or not self._substance(part.cues) for part in self._parts)
         cues = [cue for cue in self._cues if cue.kind == kind]
-        if kind == "both" and self.wants_only_one:
+        if kind == "both" and (self.wants_only_one or len(self.named) > 1):
             return False
+        if kind == "both":
+            # "All alarms" names one option.
+            cues = [cue for part in self._parts if part.option is None for cue in part.cues if cue in cues]
         if kind == "unsure" and self.has_words:
             cues = [cue for cue in cues if len(cue.words) > 1]
         return is_plain and bool(cues)
@@ -62,12 +67,18 @@ class Outline:
         return any(cue.kind == WORD for cue in self._rest)
 
     @property
+    def is_only_cues(self) -> bool:
+        """Whether it is a bare "yes please" or "1": no other word, question mark or second thought."""
+        is_asking = "?" in self._text or self._text.lower().startswith(("is ", "are "))
+        return not self.has_words and not is_asking and not _kinds(self._cues) & {"correction", "unsure"}
+
+    @property
     def has_own_words(self) -> bool:
         return bool(self._substance(self._rest))
 
     @property
     def is_undecided(self) -> bool:
-        """ "Savings or checking?" """
+        """Whether it points two ways without saying how: "savings or checking?", "the first two"."""
         words = [word for cue in self._cues for word in cue.words]
         ordinals = {cue.kind for cue in self._cues if cue.kind in ORDINALS}
         said = {stem(cue.words[0]) for cue in self._substance(self._cues)}
@@ -75,7 +86,32 @@ class Outline:
         is_plain = said <= set().union(*self._telling) and not any(
             cue.kind == "negation" for cue in self._cues
         )
-        return "or" in words and is_plain and len(ordinals) + touched > 1
+        is_unjoined = (
+            any(len(_kinds(part.cues) & set(ORDINALS)) > 1 for part in self._parts) or not self.named
+        )
+        is_both_of_many = (
+            "both" in words and len(self._labels) - len(self.excluded) > 2 and len(self.named) < 2
+        )
+        is_two_ways = is_plain and ("or" in words or is_unjoined) and len(ordinals) + touched > 1
+        return is_two_ways or (is_both_of_many and self.says("both"))
+
+    @property
+    def afterthought(self) -> str:
+        """ "no" or "cancel", if the reply names an option and then takes it back: "savings, no thanks"."""
+        telling = set().union(*self._telling)
+        pointers = [
+            at
+            for at, cue in enumerate(self._cues)
+            if cue.kind in ORDINALS or (cue.kind == WORD and stem(cue.words[0]) in telling)
+        ]
+        if not pointers:
+            return ""
+        before, after = self._cues[: pointers[0]], self._cues[pointers[-1] + 1 :]
+        if self._substance(after) or "other" in _kinds(after):
+            return ""
+        is_no = _kinds(after) & {"no", "negation"} or any(cue.words[0] == "isnt" for cue in after)
+        is_no = is_no or [cue.words for cue in before] == [("no",)]
+        return "cancel" if "cancel" in _kinds(after) else "no" if is_no else ""
 
     @property
     def wants_only_one(self) -> bool:
@@ -167,7 +203,15 @@ class Outline:
         said = {stem(cue.words[0]) for cue in self._substance(cues)}
         said |= {cue.words[0] for cue in cues if cue.kind == WORD and cue.words[0] in telling}
         fitting = [position for position, words in enumerate(self._telling) if said and said <= words]
-        return fitting[0] if len(fitting) == 1 else None
+        if len(fitting) != 1:
+            return None
+        # "When do I pay" is no request to pay.
+        opening = cues[0].words[0]
+        return (
+            None
+            if CLOSED_CLASSES.get(opening) == "W" and opening not in self._labels[fitting[0]]
+            else fitting[0]
+        )
 
     def _ordinal(self, cues: Sequence[Cue]) -> int | None:
         """The option that an ordinal points to. In "table for two" and "last month", none does."""
@@ -179,7 +223,9 @@ class Outline:
             is_alone = not self._substance(cues) and before not in ("a", "for", "at")
             leads = not self._substance(cues[:at]) and before == "the" and following in PREPOSITIONS
             if is_alone or leads or (following in _AFTER_AN_ORDINAL and before in ("the", "")):
-                return len(self._labels) - 1 if cue.kind == "last" else ORDINALS.index(cue.kind)
+                count = len(self._labels)
+                places = {"last": count - 1, "middle": 1 if count == 3 else count}
+                return places.get(cue.kind, ORDINALS.index(cue.kind))
         return None
 
     def _rules_out(self, part: _Part) -> bool:
@@ -194,5 +240,12 @@ class Outline:
         return [
             cue
             for cue in cues
-            if cue.kind == WORD and is_content(cue.words[0]) and stem(cue.words[0]) not in self._echoes
+            if cue.kind == WORD
+            and is_content(cue.words[0])
+            and stem(cue.words[0]) not in self._echoes
+            and cue.words[0] not in _NEGATIVE
         ]
+
+
+def _kinds(cues: Sequence[Cue]) -> set[str]:
+    return {cue.kind for cue in cues}

@@ -13,6 +13,7 @@ TOKEN = re.compile(
     r"[$€£]?\d+(?:[.,:]\d+)+|[$€£]\d+|\w+(?:'\w+)*|[,.;:!?…—–、。，]+|(?<= )-(?= )|[&👍👎✅❌]"
 )
 _ADDRESS = re.compile(r"\w@\w|://")
+_NUMBERS = re.compile("[1-4](?:[ ,+]+[1-4])+")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")
 _STARTS_A_REQUEST = re.compile(
@@ -23,7 +24,8 @@ _STARTS_A_REQUEST = re.compile(
 
 def readable(reply: str) -> str:
     """The reply without markup, which Rasa's stock Slack connector passes on, and without addresses."""
-    return " ".join(word for word in plain_text(tidy(reply)).split() if not _ADDRESS.search(word))
+    text = " ".join(word for word in plain_text(tidy(reply)).split() if not _ADDRESS.search(word))
+    return re.sub("[ ,+]+", " & ", text) if _NUMBERS.fullmatch(text) else text
 
 
 def fold(word: str) -> str:

@@ -16,7 +16,8 @@ _WORD = r"(?:[^\W\d_]|\d(?!\d{3}))(?:[^\W\d_]|\d(?!\d{3})|['-](?=[^\W_])){0,29}"
 _PLAIN = re.compile(rf"{_WORD}(?: {_WORD}){{0,5}}")
 _BEFORE = re.compile(r"\b(a|an|another|the|my|our|your|some|this|that|these|those) ((?:[a-z-]+ ){0,2})$")
 _ADDRESS_GOES_ON = re.compile(r"[@|>]|[:.][\w/]")
-_TURNED = {"my": "your", "our": "your", "your": "my", "me": "you", "us": "you", "myself": "yourself"}
+_PRIVATE = re.compile(r"^(?:\w+sel(?:f|ves)|me|you|him|her|us|them)$|[a-z]{3}\d|\bpass(?:word|code) \w")
+_TURNED = {"my": "your", "our": "your", "your": "my", "me": "you", "us": "you"}
 _VERB_PREPOSITIONS = english.PARTICLES | english.words("for to with from about into")
 _WISHES = english.words("want wants wanted need needs needed like")
 _FOR_THE_CUSTOMER = {"tell": "with", "give": "get", "show": "see", "send": "get"}
@@ -49,6 +50,10 @@ def _request(intent: "OpenIntent", text: str) -> str | None:
     if text.isupper():
         thing = thing.lower()
     between = text[intent.action_span[1] : intent.object_span[0]].lower().split()
+    # "Sign me up for yoga" and "remind me to call" do not survive being cut down to two words.
+    is_indirect = between[:1] in (["me"], ["us"]) and not {"to", "up", "that", "about"}.isdisjoint(between)
+    if is_indirect or _PRIVATE.search(thing.lower()):
+        return None
     verb, *particles = action.split()
     if between[:1] in (["me"], ["us"]):
         verb = _FOR_THE_CUSTOMER.get(verb, verb)

@@ -102,24 +102,27 @@ class ReplyWords(_Group):
     cancel: tuple[str, ...] = _list(
         "never mind, nevermind, nvm, forget it, forget about it, forget that, cancel, stop, quit, exit,"
         "skip, leave it, drop it, doesn't matter, don't bother, don't worry, not now, maybe later, later,"
-        "changed my mind, nothing, no need"
+        "changed my mind, nothing, no need, that's all, that is all, nothing at all"
     )
     unsure: tuple[str, ...] = _list(
         "don't know, dunno, idk, not sure, no idea, unsure, maybe, either, any, whichever, what, huh, "
         "pardon, which, what's the difference, what do you mean, what is the difference, which is better, "
         "which is best, which one is better, which should i, what do you recommend, what do you suggest, "
         "can't decide, don't understand, come again, hold on, hang on, one sec, one second, one moment, just "
-        "a sec, just a second, just a moment, let me think, let me check, are you there, are you still there"
+        "a sec, just a second, just a moment, let me think, let me check, are you there, are you still "
+        "there, give me a second, give me a sec, give me a minute, give me a moment, one minute, a minute, "
+        "are you sure, is that all, one more question"
     )
     first: tuple[str, ...] = _list("1, first, 1st, one, a, former, number one, option one, option a, top one")
     second: tuple[str, ...] = _list("2, second, 2nd, two, b")
     third: tuple[str, ...] = _list("3, third, 3rd, three, c")
     fourth: tuple[str, ...] = _list("4, fourth, 4th, four, d")
+    middle: tuple[str, ...] = _list("middle")
     last: tuple[str, ...] = _list("last, latter, final, bottom")
     other: tuple[str, ...] = _list("other, other one, others, rest")
     negation: tuple[str, ...] = _list(
         "not, don't want, don't need, don't mean, didn't mean, anything but, except, rather than, instead of,"
-        "other than, nor"
+        "other than, nor, all but, everything but, not interested in, don't think, already have, already got"
     )
     correction: tuple[str, ...] = _list(
         "no wait, wait, actually, i mean, i meant, sorry, oops, make that, make it, scratch that, or rather,"

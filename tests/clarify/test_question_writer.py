@@ -144,6 +144,17 @@ def test_an_entity_value_in_several_examples_is_still_a_detail(encoder):
     assert ask("card", "a1", fitted).text == "Would you like to block your card?"
 
 
+def test_a_tiny_intent_with_an_opaque_name_shows_neither_that_name_nor_a_persons():
+    texts = {
+        "flow_b": ["Peter Jones here", "Anna Berg speaking"],
+        "tx_v2": ["Maria"],
+        "INT_0042": ["this is john smith"],
+        "send_money": ["send money to Frank"],
+    }
+    said = " ".join(one.text for own in fit(texts).descriptions.values() for one in own)
+    assert not re.search(r"(?i)peter|jones|anna|berg|maria|smith|frank|flow|tx|\bint\b|42", said)
+
+
 def test_intents_with_the_same_examples_still_get_different_buttons():
     fitted = fit({name: ["pay my bill"] for name in ("a1", "a2", "a3", "a4")})
     assert len({option.label.lower() for option in ask("pay", "a1 a2 a3 a4", fitted).options}) == 4

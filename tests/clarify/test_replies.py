@@ -63,7 +63,9 @@ def test_both_runs_both(reply):
     assert read(reply) == chosen(SAVINGS, CHECKING)
 
 
-@each("checking and savings|checking first, then savings|2 then 1|both, checking first|2, then the other")
+@each(
+    "checking and savings|checking first, then savings|2 then 1|both, checking first|2, then the other|2 1|savings, but first checking"
+)
 def test_both_run_in_the_order_named(reply):
     assert read(reply) == chosen(CHECKING, SAVINGS)
 
@@ -111,6 +113,44 @@ def test_a_confirmation_is_accepted(reply):
 @each("no|No.|not really|not savings|no, not that one|the other one|wrong|no I don't want a savings account")
 def test_a_confirmation_is_declined(reply):
     assert read(reply, [SAVINGS]) == Reply("neither")
+
+
+@each(
+    "don't close it|no don't close it|don't close my account|yes but don't close it|ok don't|I can't do it"
+    "|I won't do it|keep it|keep my account open|ok I'll keep it|ok keep it open|ok wait|are you sure|sure?"
+    "|ok what happens to my money?|ok but will I lose my money|is it ok|y tho|ok thanks bye|that's all"
+    "|one more question"
+)
+def test_only_plain_consent_confirms(reply):
+    assert read(reply, ["close_account"], "I'm done with this account").kind != "chosen"
+
+
+@each("close it|yes, close it|ok close it|yes I'm moving abroad|1")
+def test_consent_can_be_given_in_the_labels_own_verb(reply):
+    assert read(reply, ["close_account"], "I'm done with this account") == chosen("close_account")
+
+
+@each(
+    "no savings|savings no|savings? no|savings, no thanks|not interested in savings|the first one is wrong"
+    "|I already have a savings account|the first one isn't it|I don't think it's the first one|that's all"
+    "|not savings or checking|savings, never mind|the first, no forget it|not now, savings later|is that all?"
+    "|what is savings?|tell me more about savings|close savings|savings balance|the first two|1/2"
+    "|savings after checking|don't open a savings account"
+)
+def test_mentioning_an_option_is_not_choosing_it(reply):
+    assert SAVINGS not in read(reply).intents
+
+
+@each("not the first or the second|give me a second|one minute|what's a checking account?|nothing at all")
+def test_stalling_and_asking_back_run_nothing(reply):
+    assert not read(reply).intents
+
+
+def test_among_three_only_the_named_ones_run():
+    three = [SAVINGS, CHECKING, BUSINESS]
+    assert read("both savings and business", three) == read("1,3", three) == chosen(SAVINGS, BUSINESS)
+    assert read("both", three) == read("all but savings", three) == Reply("unclear")
+    assert read("the middle one", three) == chosen(CHECKING)
 
 
 def test_declining_a_confirmation_can_name_what_was_meant():

@@ -51,6 +51,19 @@ def test_part_of_an_address_is_not_taken_for_a_thing():
     assert named(text, ("email", "mailto")) == Wording().phrases.unmet_part_unnamed
 
 
+@pytest.mark.parametrize(
+    ("text", "action", "thing"),
+    [
+        ("I want to hurt myself", "hurt", "myself"),
+        ("save my password hunter2", "save", "password hunter2"),
+        ("sign me up for yoga", "sign", "yoga"),
+        ("remind me to water plants", "remind", "water plants"),
+    ],
+)
+def test_what_two_words_would_garble_or_expose_is_not_named(text, action, thing):
+    assert named(text, (action, thing)) == Wording().phrases.unmet_part_unnamed
+
+
 def test_a_builder_who_reworded_only_the_plain_phrase_gets_that_one():
     assert named("buy milk", ("buy", "milk"), unmet_part_unnamed="Das geht nicht.") == "Das geht nicht."
 

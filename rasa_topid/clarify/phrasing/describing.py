@@ -69,7 +69,8 @@ def describe(
         ):
             own.append((merit, _ready_to_combine(description)))
             taken.add(_key(description))
-    for intent, phrases in typical_phrases(samples, [name for name in kept if not kept[name]]).items():
+    undescribed = [intent for intent in kept if not kept[intent]]
+    for intent, phrases in typical_phrases(samples, undescribed, names=_possible_names(parsed)).items():
         spare = (f"{phrases[0][: MAX_LABEL - 6]} ({number})" for number in range(2, len(samples) + 2))
         options = (Description("phrase", tail=phrase) for phrase in (*phrases, *spare))
         kept[intent].append((0, next(option for option in options if _key(option) not in taken)))
@@ -77,6 +78,17 @@ def describe(
     return {
         intent: Described([entry[1] for entry in own], [entry[0] for entry in own], centres[intent])
         for intent, own in kept.items()
+    }
+
+
+def _possible_names(parsed: Mapping[str, list[list[Clause]]]) -> set[str]:
+    tokens = (
+        token for examples in parsed.values() for example in examples for part in example for token in part
+    )
+    return {
+        token.word
+        for token in tokens
+        if token.particular or (token.typed and not lexicon.readings(token.word))
     }
 
 

@@ -67,4 +67,4 @@ def choose(message: np.ndarray, options: Sequence[Pairs]) -> list[Description]:
         likeness = one.questions @ other.questions.T - one.answers @ other.answers.T
         scores += along(likeness, axis, other_axis) * 2 / (count * (count - 1))
     rows = np.unravel_index(scores.argmax(), scores.shape)
-    return [option.descriptions[row] for option, row in zip(options, rows, strict=True)]
+    return [option.descriptions[int(row)] for option, row in zip(options, rows, strict=True)]

@@ -62,12 +62,14 @@ def letters(clause: Sequence[Token]) -> str:
 def split_clauses(words: Sequence[TaggedWord], entities: Sequence[Entity] = ()) -> list[Clause]:
     """The text's clauses, divided at punctuation."""
     clauses: list[list[Token]] = [[]]
+    is_heading = all(not word.text.islower() for word in words)
     for word in words[:_MAX_WORDS]:
         if not word.text.strip(".,;:!?-–—()"):
             clauses.append([])
         elif word.text not in "\"'“”":
             is_value = any(entity.start < word.end and word.start < entity.end for entity in entities)
-            clauses[-1] += _tokens(word, is_value)
+            is_name = bool(clauses[-1]) and word.text.istitle() and not is_heading
+            clauses[-1] += _tokens(word, is_value or is_name)
     return [settle(clause) for clause in clauses if clause]
 
 
@@ -114,7 +116,7 @@ def _tokens(word: TaggedWord, is_value: bool) -> Iterator[Token]:
         elif not _WORD.fullmatch(part):
             yield Token(part, "#" if part.isalnum() else "?", typed, particular=True)
         else:
-            is_name = word.word_class == "PROPN" and not lexicon.readings(part)
+            is_name = word.word_class == "PROPN"
             yield Token(part, _open_class(part, word.word_class), typed, is_value or is_name)
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english, lexicon
@@ -16,13 +16,15 @@ _BREAK = re.compile(
     r"[^\s、。，]*[\d_@<>&*~`{}\[\]/\\|\"\x00-\x08\x0e-\x1f\ufffd][^\s、。，]*|[.,;:!?¿¡()、。，！？।\n]"
 )
 _MAX_WORDS = 6
-_NO_WORDS = "this"
+_NO_WORDS = "another request"
 
 Phrase = tuple[str, ...]
 
 
-def typical_phrases(samples: Mapping[str, Sequence[Example]], intents: Sequence[str]) -> dict[str, list[str]]:
-    """For each of `intents`, at least one phrase, best first."""
+def typical_phrases(
+    samples: Mapping[str, Sequence[Example]], intents: Sequence[str], *, names: Collection[str]
+) -> dict[str, list[str]]:
+    """For each of `intents`, at least one phrase, best first. `names` are words that may be someone's."""
     if not intents:
         return {}
     counts = {
@@ -49,24 +51,18 @@ def typical_phrases(samples: Mapping[str, Sequence[Example]], intents: Sequence[
             return phrase in clauses or (own[phrase] > 1 and not is_cut)
 
         def may_hold_a_name(phrase: Phrase) -> bool:
-            """Whether it has a word that is in one example only and in no dictionary, or has a capital."""
-            typed = clauses.get(phrase, "").split()[1:]
-            is_rare = (
-                own[word,] == 1 and spread[word,] == 1 and not lexicon.readings(word) for word in phrase
-            )
-            return own[phrase] == 1 and (
-                any(is_rare) or any(word.istitle() and len(word) > 1 for word in typed)
-            )
+            return any(word in names and own[word,] < 2 for word in phrase)
 
         def score(phrase: Phrase) -> float:
             # A part of a longer phrase scores less than that phrase, unless it also occurs without it.
             return math.sqrt(own[phrase]) * sum(weights[word] for word in phrase) / math.sqrt(len(phrase) + 1)
 
-        phrases = sorted(
-            filter(is_whole, own), key=lambda phrase: (may_hold_a_name(phrase), -score(phrase), phrase)
-        )
-        texts = [clauses.get(phrase, " ".join(phrase)) for phrase in phrases]
-        texts += [*sorted(clauses.values(), key=len), " ".join(split_name(intent)), _NO_WORDS]
+        phrases = sorted(filter(is_whole, own), key=lambda phrase: (-score(phrase), phrase))
+        phrases += sorted(clauses, key=len)
+        texts = [clauses.get(phrase, " ".join(phrase)) for phrase in phrases if not may_hold_a_name(phrase)]
+        name = split_name(intent)
+        texts += [" ".join(name)] * all(len(word) > 3 and bool(lexicon.readings(word)) for word in name)
+        texts.append(_NO_WORDS)
         return [text for text in texts if 0 < len(text) <= MAX_LABEL]
 
     return {intent: ranked(intent) for intent in intents}

@@ -113,6 +113,8 @@ class IntentUsage(Usage):
             "person",
             "vehicle",
         )
+        if count < 2 and hypernyms.of(token.stem, "noun") == "person":
+            return False
         if token.particular or is_private_word or is_one_of_a_kind:
             return count >= 3 and self.share(token.stem) >= 0.7
         return count >= min(2, len(self.examples)) and self.share(token.stem) >= share
