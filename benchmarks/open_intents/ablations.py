@@ -22,7 +22,7 @@ from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
 from rasa_topid.open_intents.weights import Weights
 
-LAYER, LABELLED, PARSED, EPOCHS = 4, 1500, 4000, 2
+LAYER, LABELLED, PARSED, EPOCHS = 4, 1000, 3000, 2
 PLAIN = Schedule(rate=3e-3, batch_tokens=512)
 ADVERSARIAL = replace(PLAIN, perturbation=0.08)
 BY_DISTANCE = Method(decoder="viterbi", pairing="distance")
@@ -92,7 +92,7 @@ class Study:
             show(name, str(len(dev)), *(score[measure] for measure in (0, 1) for score in scores))
 
     def sizes(self) -> None:
-        for size in (100, 500, LABELLED, 4000):
+        for size in (100, 300, LABELLED, 3000):
             model = self.whole if size == LABELLED else self.tuned(self.pretrained, self.train[:size])
             show(f"{size:,}", *self.score(self.dev, self.predict(model, self.dev)))
 

@@ -63,21 +63,28 @@ def loss(network: Network, batch: Batch) -> tf.Tensor:
     """The sum, over the batch, of the losses of existence, tags, pairs and word classes."""
     scores, existence = network.predict(batch)
     is_word = tf.sequence_mask(batch["words"], tf.shape(scores)[1], tf.float32)
-    tags = batch["tags"]
-    emissions = scores[..., TAG_COLUMNS]
     has_class = is_word * tf.cast(batch["classes"] != UNKNOWN_CLASS, tf.float32)
     classes = tf.nn.relu(batch["classes"])
     parts = [
         tf.nn.sigmoid_cross_entropy_with_logits(batch["existence"], existence),
-        # The words' own loss keeps their chances meaningful without the transitions.
-        0.3 * crf_loss(emissions, tags, batch["words"], network.variables["transitions"]),
-        0.7 * is_word * tf.nn.sparse_softmax_cross_entropy_with_logits(tags, emissions),
+        _tag_loss(network, scores[..., TAG_COLUMNS], batch["tags"], batch["words"]),
         0.7 * _pair_loss(network, scores, batch["pairs"], is_word),
         0.15
         * has_class
         * tf.nn.sparse_softmax_cross_entropy_with_logits(classes, scores[..., CLASS_COLUMNS]),
     ]
     return tf.add_n([tf.reduce_sum(part) for part in parts])
+
+
+def _tag_loss(network: Network, emissions: tf.Tensor, tags: tf.Tensor, lengths: tf.Tensor) -> tf.Tensor:
+    """The CRF's loss, and each word's own, which keeps its chances meaningful without the transitions."""
+    # The CRF's gradient is a difference of near equals. In bfloat16 it is biased, and the scores run away.
+    emissions, transitions = (
+        tf.cast(part, tf.float64) for part in (emissions, network.variables["transitions"])
+    )
+    is_word = tf.sequence_mask(lengths, tf.shape(tags)[1], tf.float64)
+    own = tf.reduce_sum(is_word * tf.nn.sparse_softmax_cross_entropy_with_logits(tags, emissions), axis=1)
+    return tf.cast(0.3 * crf_loss(emissions, tags, lengths, transitions) + 0.7 * own, tf.float32)
 
 
 def _pair_loss(network: Network, scores: tf.Tensor, pairs: tf.Tensor, is_word: tf.Tensor) -> tf.Tensor:
