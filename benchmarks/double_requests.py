@@ -26,7 +26,7 @@ JOINTS = (" and ", " and ", ", and ", " and also ", " and then ", ". Also, ", ".
 PAIRS = 400
 # Of single requests, the most that may go on to the costly second look, and the most that it may split.
 FIRST_LOOK_SHARE = 0.025
-SPLIT_SHARE = 0.005
+SPLIT_SHARE = 0.002
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ _LAYER_OUTPUTS = [
 _WINDOW = 254
 _CONTEXT = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_PICTOGRAPH = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]")
 _PLAIN_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
 
 
@@ -144,7 +145,9 @@ class Encoder:
             raise TopidError(
                 f"A text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
             )
-        tokens = self._tokenizer.encode(tidy(text), add_special_tokens=False)
+        # To the tokenizer, a word that touches an emoji is an unknown word.
+        spaced = _PICTOGRAPH.sub(" ", text) if any(map(str.isalnum, text)) else text
+        tokens = self._tokenizer.encode(tidy(spaced), add_special_tokens=False)
         ids = tokens.ids
         windows = tuple(self._read_window(ids, own) for own in _divide(len(ids)))
         total: np.ndarray = np.add.reduce([window.layers[-1].sum(axis=0) for window in windows])

@@ -72,3 +72,7 @@ def test_another_encoder_without_the_extra_names_the_install_command(encoder, mo
 def test_the_lower_layers_alone_give_the_same_states(encoder):
     whole, lower = encoder.encode("block my card"), Encoder.lower(2).encode("block my card")
     assert np.array_equal(lower.token_states(), whole.token_states(2))
+
+
+def test_an_emoji_does_not_swallow_the_word_that_it_touches(encoder):
+    assert encoder.encode("cancel my order🙏🏽❤️").token_ids == encoder.encode("cancel my order").token_ids
