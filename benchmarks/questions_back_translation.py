@@ -19,9 +19,8 @@ def main() -> None:
     questions = [json.loads(line)["question"] for line in args.sample.read_text().splitlines()[::5]]
     for question, rewrite in zip(questions, load_round_trip(args.translator)(questions), strict=True):
         is_kept = is_faithful(question, rewrite, Encoder.default())
-        print(
-            f"{'unchanged' if rewrite == question else 'kept' if is_kept else 'rejected'}\t{question}\t{rewrite}"
-        )
+        outcome = "unchanged" if rewrite == question else "kept" if is_kept else "rejected"
+        print(outcome, question, rewrite, sep="\t")
 
 
 if __name__ == "__main__":

@@ -64,7 +64,8 @@ def test_both_runs_both(reply):
 
 
 @each(
-    "checking and savings|checking first, then savings|2 then 1|both, checking first|2, then the other|2 1|savings, but first checking"
+    "checking and savings|checking first, then savings|2 then 1|both, checking first|2, then the other"
+    "|2 1|savings, but first checking"
 )
 def test_both_run_in_the_order_named(reply):
     assert read(reply) == chosen(CHECKING, SAVINGS)

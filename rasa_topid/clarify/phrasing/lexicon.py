@@ -1,4 +1,4 @@
-"""Lemmas and inflections. For training only: lemminflect is slow to load.
+"""Lemmas and inflections. Asking does without: lemminflect is slow to load.
 
 Only its tables are used. Its guesser for unknown words would turn brand names into verbs.
 """
