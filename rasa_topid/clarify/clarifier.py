@@ -46,4 +46,4 @@ class Clarifier:
         cls, folder: Path, encoder: Encoder, open_intents: OpenIntentModel, model: IntentModel
     ) -> "Clarifier":
         judge = AmbiguityJudge.load(folder, model)
-        return cls(encoder, open_intents, judge, QuestionWriter.load(folder, encoder))
+        return cls(encoder, open_intents, judge, QuestionWriter.load(folder))

@@ -100,7 +100,7 @@ class QuestionWriter:
         storage.save(folder / _FILE, version=1, data=data, arrays=self._arrays)
 
     @classmethod
-    def load(cls, folder: Path, encoder: Encoder | None = None) -> "QuestionWriter":
+    def load(cls, folder: Path) -> "QuestionWriter":
         data, arrays = storage.load(folder / _FILE, version=1)
         descriptions = {
             intent: [Description(**one) for one in own] for intent, own in data["descriptions"].items()
