@@ -15,6 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlparse
 
 import redis
 
@@ -22,19 +23,16 @@ from rasa_topid.errors import TopidError
 from rasa_topid.running.action_server import LOOPBACK, action_server
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
-from rasa_topid.running.rasa_process import prepare_command, progress
+from rasa_topid.running.rasa_process import QUIET, prepare_command, progress
 from rasa_topid.running.training import ensure_model, model_path
 
 ENDPOINTS = Path(__file__).resolve().with_name("endpoints.yml")
 _DEFAULTS = {
+    **QUIET,
+    "PYTHONWARNINGS": "ignore",
     "REDIS_HOST": LOOPBACK,
     "REDIS_PORT": "6379",
     "REDIS_PASSWORD": "",
-    "RASA_TELEMETRY_ENABLED": "false",
-    "TF_CPP_MIN_LOG_LEVEL": "3",
-    "SQLALCHEMY_SILENCE_UBER_WARNING": "1",
-    "PYTHONWARNINGS": "ignore",
-    "LOG_LEVEL": "WARNING",
 }
 _PATIENCE_SECONDS = 20
 
@@ -44,6 +42,7 @@ class Server:
     host: str
     port: int
     process: subprocess.Popen[bytes]
+    action_port: int
 
     @property
     def url(self) -> str:
@@ -68,6 +67,7 @@ def deployment(
         for file in (credentials, endpoints):
             _check_variables(file, variables)
         _check_redis(variables)
+        _name_unused(project.endpoints, endpoints)
         ports = _free(host, ports)
         command = [sys.executable, "-m", "rasa", "run", "--model", str(model or _trained(project))]
         command += ["--credentials", str(credentials.resolve()), "--endpoints", str(endpoints.resolve())]
@@ -79,7 +79,7 @@ def deployment(
                 [*command, *address], cwd=project.folder, env=variables, start_new_session=True
             )
             stack.callback(_stop, process)
-            servers.append(Server(host, port, process))
+            servers.append(Server(host, port, process, urlparse(action_url).port))
         for server in servers:
             _await_ready(server)
         yield servers
@@ -89,6 +89,11 @@ def _check_variables(file: Path, variables: Mapping[str, str]) -> None:
     names = dict.fromkeys(re.findall(r"\$\{(\w+)\}", str(read_yaml(file))))
     if missing := [name for name in names if name not in variables]:
         raise TopidError(f"{file} reads {' and '.join(missing)} from the environment. Set what is missing.")
+
+
+def _name_unused(own: Path, used: Path) -> None:
+    if own.exists() and (unused := sorted((read_yaml(own) or {}).keys() - read_yaml(used).keys())):
+        progress(f"Warning: {own} is not read. To keep its {', '.join(unused)}, copy that into {used}.")
 
 
 def _check_redis(variables: Mapping[str, str]) -> None:
@@ -122,10 +127,16 @@ def _trained(project: Project) -> Path:
 def _await_ready(server: Server) -> None:
     """Rasa listens only once its model is loaded."""
     while server.process.poll() is None:
-        with suppress(ConnectionError), socket.create_connection((server.host, server.port)):
+        if _listens(server.host, server.port):
             return
         time.sleep(0.2)
     raise TopidError(f"The server at {server.url} did not start. Mend the error above.")
+
+
+def _listens(host: str, port: int) -> bool:
+    with suppress(ConnectionError), socket.create_connection((host, port)):
+        return True
+    return False
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
@@ -140,7 +151,9 @@ def _watch(servers: list[Server]) -> None:
     for server in servers:
         print(f"Serving at {server.url} (process {server.process.pid})", flush=True)
     while servers:
-        time.sleep(0.2)
+        if not _listens(LOOPBACK, servers[0].action_port):
+            raise TopidError("The action server has ended, so the servers were stopped too.")
+        time.sleep(1)
         for server in [server for server in servers if server.process.poll() is not None]:
             servers.remove(server)
             progress(f"The server at {server.url} has ended; {len(servers)} left.")
@@ -151,6 +164,7 @@ def main() -> int | str:
     parser.add_argument("bot", metavar="DIR", nargs="?", type=Path, default=Path(), help="default: .")
     parser.add_argument("--credentials", metavar="FILE", type=Path, help="default: DIR/credentials.yml")
     parser.add_argument("--endpoints", metavar="FILE", type=Path, default=ENDPOINTS, help="default: Redis")
+    parser.add_argument("--model", metavar="ARCHIVE", type=Path, help="default: train DIR if need be")
     parser.add_argument("--host", default=LOOPBACK, help="default: %(default)s")
     parser.add_argument(
         "--ports", metavar="PORT", type=int, nargs="+", default=[5005, 5006], help="default: 5005 5006"
@@ -159,6 +173,7 @@ def main() -> int | str:
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)
     files = {"credentials": args.credentials or args.bot / "credentials.yml", "endpoints": args.endpoints}
+    files["model"] = args.model and args.model.resolve()
     try:
         with deployment(Project.find(args.bot), host=args.host, ports=args.ports, **files) as servers:
             _watch(servers)

@@ -29,7 +29,7 @@ class SlackOutput(slack.SlackBot):
 
     async def _post_message(self, channel: str, **post: Any) -> None:
         # Blocks need no escaping: Rasa's are plain_text.
-        text = {"text": escape(post["text"])} if "text" in post else {}
+        text = {"text": escape(post["text"])} if post.get("text") else {}
         await super()._post_message(channel, **(post | text | _AS_TEXT))
 
     async def send_custom_json(self, recipient_id: str, json_message: dict[str, Any], **kwargs: Any) -> None:

@@ -18,12 +18,13 @@ _ANSWERING_EMOJI = {
 
 
 def plain_text(text: str) -> str:
-    """Links and mentions become their labels. Of emoji, only those that answer a question stay."""
+    """Links and mentions become their labels. Of emoji, only those stay that answer or stand alone."""
     text = _unstyled(_BLOCK_MARKS.sub("", text))
-    text = _EMOJI_RUN.sub(
-        lambda run: "".join(_ANSWERING_EMOJI.get(name, "") for name in run[0].split(":")), text
-    )
-    return unescape(_REFERENCE.sub(_shown, text)).strip()
+    return unescape(_REFERENCE.sub(_shown, _EMOJI_RUN.sub(_answers, text).strip() or text)).strip()
+
+
+def _answers(emoji: re.Match[str]) -> str:
+    return "".join(_ANSWERING_EMOJI.get(name, "") for name in emoji[0].split(":"))
 
 
 def _unstyled(text: str) -> str:

@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return 141 if arguments[0] == "test" else 0  # Tests that were cut short have not passed.
     except TopidError as error:
         return _fail(str(error))
     except OSError as error:

@@ -34,7 +34,12 @@ def run(args: argparse.Namespace) -> int:
     from rasa_topid.conversation_tests.runner import play
 
     with running_agent(project, action_url=args.action_url) as agent:
-        results = [_shown(asyncio.run(play(conversation, agent))) for conversation in conversations]
+
+        async def play_all() -> list[Result]:
+            return [_shown(await play(conversation, agent)) for conversation in conversations]
+
+        # In one loop, since Rasa's scheduler of reminders stays with the first.
+        results = asyncio.run(play_all())
     failed = sum(result.failure is not None for result in results)
     print(f"\n{len(results) - failed} passed, {failed} failed")
     if args.junit:

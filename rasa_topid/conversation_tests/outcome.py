@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 from rasa_topid import protocol
@@ -29,9 +30,9 @@ class Outcome:
     active_loop: str | None
 
     @classmethod
-    def of(cls, state: Mapping[str, Any], first_event: int) -> "Outcome":
-        """From a tracker's `current_state`, with all its events."""
-        events = state["events"][first_event:]
+    def of(cls, state: Mapping[str, Any], *, since: float) -> "Outcome":
+        """From a tracker's full `current_state`. Time marks the turn, since a restart drops events."""
+        events = list(dropwhile(lambda event: event["timestamp"] < since, state["events"]))
         asked = any(is_click(button.get("payload")) for button in _buttons(events))
         question = exchanges(state["events"])[-1].question if asked else None
         return cls(events, question, state["slots"], state["active_loop"].get("name"))

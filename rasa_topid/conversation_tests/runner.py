@@ -67,16 +67,15 @@ class _Chat:
         self.transcript: list[str] = []
         self._sender = uuid.uuid4().hex
         self._played: list[_Played] = []
-        self._event_count = 0
 
     async def take(self, turn: Turn) -> Outcome:
         self.transcript.append(f"> {turn.text}" if turn.move == "user" else f"> [{turn.text}]")
         text = turn.text if turn.move == "user" else self._payload(turn.text)
+        sent_at = time.time()
         with _action_errors() as errors:
             await self.agent.handle_text(text, sender_id=self._sender)
         tracker = await self.agent.tracker_store.retrieve_full_tracker(self._sender)
-        outcome = Outcome.of(tracker.current_state(EventVerbosity.ALL), self._event_count)
-        self._event_count = len(tracker.events)
+        outcome = Outcome.of(tracker.current_state(EventVerbosity.ALL), since=sent_at)
         self._played.append(_Played(turn, outcome))
         self.transcript += outcome.texts
         if outcome.buttons:

@@ -43,6 +43,8 @@ def read_conversations(path: Path) -> list[Conversation]:
 
 def _read_file(file: Path) -> list[Conversation]:
     text = read_text(file)
+    if "conv" not in text.lower():  # Another tool's fixture need not even be YAML.
+        return []
     data = parse_yaml(text, file)
     if not (isinstance(data, dict) and get_close_matches(_KEY, [str(key) for key in data], cutoff=0.8)):
         return []

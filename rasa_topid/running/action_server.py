@@ -15,13 +15,13 @@ _PATIENCE_SECONDS = 3
 
 
 @contextmanager
-def action_server(bot: Path, package: str = "actions", port: int | None = None) -> Iterator[str]:
+def action_server(bot: Path, package: str = "actions") -> Iterator[str]:
     """Serve the actions in `package`, imported from the folder `bot`, and yield the webhook's URL.
 
-    With no `port`, a free one is taken. The server also ends if this process is killed.
+    It takes a free port. The server also ends if this process is killed.
     """
     # Bound here and handed down, so that nobody can take the port while the server starts.
-    with _listen(port or 0) as listener:
+    with socket.create_server((LOOPBACK, 0)) as listener:
         port, descriptor = listener.getsockname()[1], listener.fileno()
         # A session of its own: Ctrl-C reaches only us, and we end the server in good order.
         server = subprocess.Popen(
@@ -40,13 +40,6 @@ def action_server(bot: Path, package: str = "actions", port: int | None = None) 
             with suppress(subprocess.TimeoutExpired):
                 server.wait(_PATIENCE_SECONDS)
             server.kill()
-
-
-def _listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((LOOPBACK, port))
-    except OSError as error:
-        raise TopidError(f"Port {port} is busy or reserved. Choose another, or free it.") from error
 
 
 def _await_answer(port: int, package: str) -> None:

@@ -20,6 +20,8 @@ class Project:
     endpoints: Path
     actions: str
     """The package or module that the action server imports."""
+    models: Path
+    """Not `models/` for files that were named: plain `rasa run` would serve what may be a trial."""
 
     @classmethod
     def find(
@@ -50,6 +52,7 @@ class Project:
             tuple(folder / path for path in data or ["data"]),
             locate(endpoints, ["endpoints.yml", "endpoints.yaml"]),
             actions,
+            folder / (".rasa/topid" if config or domain or data else "models"),
         )
         for option, path in (("config", project.config), ("domain", project.domain)):
             if not path.exists():

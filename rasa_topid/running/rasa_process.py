@@ -13,15 +13,19 @@ from pathlib import Path
 
 from rasa_topid.errors import TopidError
 
+QUIET = {
+    "RASA_TELEMETRY_ENABLED": "false",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "SQLALCHEMY_SILENCE_UBER_WARNING": "1",
+    "LOG_LEVEL": "WARNING",
+}
 _FOR_DEVELOPERS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
 
 
 def prepare_command() -> None:
     """Call before Rasa is imported. Whatever the user has set in the environment stands."""
-    os.environ.setdefault("RASA_TELEMETRY_ENABLED", "false")
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("SQLALCHEMY_SILENCE_UBER_WARNING", "1")
-    level = os.environ.setdefault("LOG_LEVEL", "WARNING")
+    os.environ.update(QUIET | os.environ)
+    level = os.environ["LOG_LEVEL"] = os.environ["LOG_LEVEL"].upper()
     # So that a plain `kill` tidies up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     hide_library_warnings()

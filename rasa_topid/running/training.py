@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import sys
 import warnings
 from collections.abc import Iterator
@@ -18,6 +19,7 @@ from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside, progress
 
+_COLOUR = re.compile(r"\x1b\[\d+m")
 _SLOW_COMPONENTS = {"DIETClassifier", "ResponseSelector", "TEDPolicy", "UnexpecTEDIntentPolicy"}
 # Warnings of Rasa's that are untrue of a bot with the given component.
 _FALSE_ALARMS = {
@@ -27,9 +29,9 @@ _FALSE_ALARMS = {
 
 
 def ensure_model(bot: Path | Project) -> Path:
-    """The archive in `models/` that was trained on the bot's files as they are now, trained first if need be.
+    """The archive that was trained on the bot's files as they are now, trained first if need be.
 
-    It is also left as the newest there, which is the one that Rasa's own commands pick.
+    It is also left as the newest in its folder, which is the one that Rasa's own commands pick.
     """
     project = bot if isinstance(bot, Project) else Project.find(bot)
     archive = model_path(project)
@@ -42,13 +44,13 @@ def ensure_model(bot: Path | Project) -> Path:
 
 def model_path(project: Project) -> Path:
     """Where that archive is, or would be. This does not import Rasa."""
-    return project.folder / "models" / f"topid-{_fingerprint(project)}.tar.gz"
+    return project.models / f"topid-{_fingerprint(project)}.tar.gz"
 
 
 def _train(project: Project, archive: Path) -> None:
     from rasa.model_training import train
 
-    archive.parent.mkdir(exist_ok=True)
+    archive.parent.mkdir(parents=True, exist_ok=True)
     data = [str(path) for path in project.data if path.exists()]
     with (
         TemporaryDirectory(dir=archive.parent, prefix=".draft-") as draft,
@@ -67,13 +69,16 @@ def _useful_output(project: Project) -> Iterator[None]:
     components = set(_strings(read_yaml(project.config)))
     # Rasa draws its bars only at this level. Its loggers have read the level already, and stay quiet.
     bars = {"LOG_LEVEL": "INFO"} if components & _SLOW_COMPONENTS and sys.stderr.isatty() else {}
-    # All that Rasa prints is the draft's path, and what our own errors say.
-    with patch.dict(os.environ, bars), redirect_stdout(io.StringIO()), warnings.catch_warnings():
+    # Unless it gives up, all that Rasa prints is the draft's path.
+    with patch.dict(os.environ, bars), redirect_stdout(io.StringIO()) as printed, warnings.catch_warnings():
         for component in components & _FALSE_ALARMS.keys():
             warnings.filterwarnings("ignore", _FALSE_ALARMS[component])
         if project.domain.is_file():  # Rasa says this of every retrieval intent.
             warnings.filterwarnings("ignore", "The following duplicated intents")
-        yield
+        try:
+            yield
+        except SystemExit:
+            raise TopidError(" ".join(_COLOUR.sub("", printed.getvalue()).split())) from None
 
 
 def _fingerprint(project: Project) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from rasa_topid.errors import TopidError
-from rasa_topid.running.files import read_text, read_yaml, yaml_files
+from rasa_topid.running.files import read_yaml
 from rasa_topid.wiring.yaml_file import YamlFile
 
 _CLASSIFIER = "SemanticClassifier"
@@ -20,22 +20,35 @@ _RASA_CLASSIFIERS = {
     "MitieIntentClassifier",
     "SklearnIntentClassifier",
 }
-_ENTITY_MARK = re.compile(r"\[[^\]\n]+\][({\[]")
+_ENTITY_MARK = re.compile(rb'\]\([\w.-]+[:)]|"entity"\s*:')
 
 
 def wire_config(config: YamlFile, data: Iterable[Path], *, semantic: bool, observe_only: bool) -> None:
     """Add our components and policy. With `semantic`, ours takes over from the bot's intent classifier."""
     if (recipe := config.data.get("recipe") or "default.v1") != "default.v1":
         raise TopidError(f"{config.path} uses the recipe '{recipe}'. rasa-topid needs 'default.v1'.")
+    _check_language(config)
     _spell_out_defaults(config)
     if semantic or not _may_classify(config):
-        _take_over_classifying(config, data)
+        imported = [config.path.parent / str(name) for name in config.items("imports")]
+        _take_over_classifying(config, [*data, *imported])
     for position, name in enumerate(_DETECTORS):
         _ensure(config, name, before=_DETECTORS[position + 1 :])
     if observe_only:
         config.put(["pipeline", _names(config).index("AmbiguityDetector")], "observe_only", True)
     if _POLICY not in _names(config, "policies"):
         config.insert("policies", [{"name": f"rasa_topid.policy.{_POLICY}"}])
+
+
+def _check_language(config: YamlFile) -> None:
+    """Training would refuse the wired bot, which works as it is."""
+    language = str(config.data.get("language") or "en")
+    has_encoder = any(isinstance(entry, dict) and entry.get("encoder") for entry in config.items("pipeline"))
+    if not (language.lower().startswith("en") or has_encoder):
+        raise TopidError(
+            f"{config.path} has the language '{language}', and rasa-topid's encoder reads English. Nothing "
+            f"was written. First add rasa_topid.nlu.{_CLASSIFIER} with a multilingual model as its 'encoder'."
+        )
 
 
 def _spell_out_defaults(config: YamlFile) -> None:
@@ -72,8 +85,8 @@ def _classifies(entry: dict[str, Any]) -> bool:
 
 def _has_entities(data: Iterable[Path]) -> bool:
     """Whether DIET has entities to learn. In doubt it has: that costs only training time."""
-    paths = [file for path in data for file in yaml_files(path)]
-    return not paths or any(_ENTITY_MARK.search(read_text(file)) for file in paths)
+    paths = [file for path in data for file in (path, *path.rglob("*")) if file.is_file()]
+    return not paths or any(_ENTITY_MARK.search(file.read_bytes()) for file in paths)
 
 
 def _ensure(config: YamlFile, name: str, *, before: Iterable[str]) -> None:

@@ -99,6 +99,13 @@ async def test_what_the_bots_own_action_echoes_stays_text(slack):
     assert (post["mrkdwn"], post["parse"], post.get("link_names")) == (False, "none", None)
 
 
+async def test_an_attachment_needs_no_text(slack):
+    response = {"text": None, "attachment": {"title": "Fees"}}
+    await slack.connector.get_output_channel("CGENERAL").send_response("U1", response)
+    (post,) = await slack.deliver()
+    assert post["attachments"] == [{"title": "Fees"}]
+
+
 async def test_a_custom_response_keeps_its_formatting(slack):
     formatted = "*See* <https://example.com|our fees>"
     await slack.connector.get_output_channel("CGENERAL").send_response("U1", {"custom": {"text": formatted}})
@@ -117,6 +124,7 @@ async def test_a_custom_response_keeps_its_formatting(slack):
         ("```one\ntwo```\n&gt; three", "one\ntwo\nthree"),
         ("2*3*4 a_b_c * ** a::b::c at 10:30:45", "2*3*4 a_b_c * ** a::b::c at 10:30:45"),
         (":+1::skin-tone-3: :two::tada:", "👍 2"),
+        (":wave:", ":wave:"),
         ("&amp;lt; &copy", "&lt; &copy"),
     ],
 )

@@ -1,5 +1,4 @@
 import json
-import socket
 import subprocess
 import sys
 from urllib.parse import urlparse
@@ -11,20 +10,13 @@ import pytest
 from rasa_topid.errors import TopidError
 from rasa_topid.protocol import ACTION_NAMES
 from rasa_topid.running.action_server import action_server
-from tests.servers import HOST, listens
+from tests.servers import listens
 
 
 def test_it_serves_the_bots_actions_beside_ours_until_the_block_ends(example_bot):
     with action_server(example_bot) as url, urlopen(url.replace("webhook", "actions")) as response:
         assert {action["name"] for action in json.load(response)} >= {"action_send_transfer", *ACTION_NAMES}
     assert not listens(urlparse(url).port)
-
-
-def test_a_busy_port_is_named(example_bot):
-    with socket.create_server((HOST, 0)) as busy:
-        port = busy.getsockname()[1]
-        with pytest.raises(TopidError, match=f"Port {port} is busy"), action_server(example_bot, port=port):
-            pass
 
 
 def test_a_fault_in_the_bots_actions_is_shown(tmp_path, capfd):

@@ -161,6 +161,19 @@ def test_diet_keeps_the_entities_when_our_classifier_takes_over(tmp_path):
     assert diet == {"name": "DIETClassifier", "epochs": 100, "intent_classification": False}
 
 
+@pytest.mark.parametrize(
+    ("changes", "stays"),
+    [
+        ({"data/nlu.json": '{"entities": [{"entity": "city"}]}'}, True),
+        ({"config.yml": BOT["config.yml"] + "imports: [shop]\n", "shop/nlu.yml": "- [Oslo](city)"}, True),
+        ({"data/regex.yml": "- '[0-9]{5}'"}, False),
+    ],
+)
+def test_entities_are_found_wherever_rasa_reads_them(tmp_path, changes, stays):
+    add(make_bot(tmp_path, changes), "--semantic-classifier")
+    assert ("DIETClassifier" in names(tmp_path)) == stays
+
+
 def test_a_classifier_with_nothing_left_to_do_becomes_a_comment(tmp_path):
     add(make_bot(tmp_path), "--semantic-classifier")
     assert names(tmp_path) == ["WhitespaceTokenizer", SEMANTIC, "FallbackClassifier", *OURS]
@@ -191,6 +204,7 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(tmp_path):
         ({"endpoints.yml": "action_endpoint:\n  url:\xa0http://actions\n"}, "no-break spaces"),
         ({"domain.yml": "actions: action_own\n"}, "'actions' in"),
         ({"config.yml": "pipeline:\n- WhitespaceTokenizer\n"}, "has no name"),
+        ({"config.yml": "language: de\n"}, "multilingual model"),
         ({"config.yml": "recipe: graph.v1\n"}, "needs 'default.v1'"),
     ],
 )

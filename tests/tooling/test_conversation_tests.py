@@ -91,6 +91,7 @@ async def test_each_check_can_fail(example_agent, tmp_path, steps, complaint):
         [VAGUE, "intent: nlu_fallback", "action: action_clarify_ask", "click: 1", "question: false"],
         [VAGUE, "click: 1", "click: 1", "action: action_clarify_stale"],
         ["user: when are you open?", "intent: faq"],
+        ["user: hello", "user: /restart", "user: hello", "intent: greet", "action: utter_greet"],
         ["user: send money to my sister", "user: 12.50", "slot_was_set: [amount: '12.50']"],
         [
             "user: I lost my credit card",
@@ -134,6 +135,7 @@ def test_a_slip_in_a_test_is_named_with_its_line(tmp_path, steps, message):
 
 
 def test_finding_no_tests_is_a_failure(example_bot, tmp_path, capsys):
+    (tmp_path / "fixture.yml").write_text("{% for item in items %}")
     assert main(["test", str(example_bot), "--tests", str(tmp_path)]) == 1
     assert "no YAML file with 'conversations:'" in capsys.readouterr().err
 

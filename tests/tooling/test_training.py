@@ -55,6 +55,11 @@ def test_only_what_the_model_rests_on_calls_for_training(bot):
     assert seen[5] == seen[6] == seen[7]
 
 
+def test_a_trial_with_other_files_stays_out_of_the_models_that_rasa_serves(bot):
+    assert model_path(Project.find(bot)).parent == bot / "models"
+    assert not model_path(Project.find(bot, data=["trial"])).is_relative_to(bot / "models")
+
+
 @pytest.mark.parametrize("fault", [KeyboardInterrupt(), OSError(errno.ENOSPC, "No space left on device")])
 def test_a_training_cut_short_leaves_no_half_written_model(bot, monkeypatch, fault):
     def fail(*_, **__):
@@ -72,6 +77,7 @@ def test_a_training_cut_short_leaves_no_half_written_model(bot, monkeypatch, fau
         ("config.yml", "  lables: {}\n", "Did you mean 'labels'"),
         ("config.yml", "- name: NoSuchPolicy\n", "NoSuchPolicy"),
         ("data/rules.yml", "\n- rule: [\n", "rules.yml"),
+        ("data/stories.yml", "  - slot_was_set:\n    - colour: red\n", "colour"),
     ],
 )
 def test_a_fault_in_the_bot_is_one_line(bot, file, text, message):
