@@ -136,7 +136,8 @@ def grown(bot: Bot) -> None:
 
 
 def out_of_scope(bot: Bot, strangers: list[Example]) -> str:
-    judges = {"defaults": bot.default, "`max_lost_rate: 0.02`": bot.judge(max_lost_rate=0.02)}
+    judges = {"defaults": bot.default}
+    judges |= {f"`max_lost_rate: {rate}`": bot.judge(max_lost_rate=rate) for rate in (0.02, 0.03, 0.05)}
     lines = []
     columns = bot.read(bot.clear + strangers, *(judge.assess for judge in judges.values()))
     for set_up, verdicts in zip(judges, columns, strict=True):

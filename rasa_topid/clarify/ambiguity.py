@@ -18,6 +18,7 @@ from rasa_topid.clarify.courtesies import bare_request
 from rasa_topid.clarify.cut_offs import Outcomes, Rates, fit_lost_cut_off, fit_risk_cut_off
 from rasa_topid.clarify.examples import Example, base_intent
 from rasa_topid.clarify.intent_model import IntentModel
+from rasa_topid.clarify.question import MAX_OPTIONS
 from rasa_topid.clarify.scorer import Belief
 from rasa_topid.encoder import Encoder, Encoding, tidy
 
@@ -27,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 _FILE = "ambiguity.npz"
 _VERSION = 1
-_MAX_OPTIONS = 4
 # The least chance of an option, and how much the options need cover. A vague message's meanings all stand
 # out. With a clear one the model is at fault, and the truth may lie further down.
 _OPTIONS_IF_VAGUE, _OPTIONS_IF_CLEAR = (0.04, 0.9), (0.03, 0.95)
@@ -35,7 +35,7 @@ _POSSIBLE, _LITTLE_VAGUE = 0.01, 0.25
 # A second look needs a message that is not plainly off topic, and must find a likely intent or a sentence.
 _BEYOND_RESCUE, _CREDIBLE, _WHOLE_SENTENCE = 0.75, 1 / 3, 5
 _SMALL_TALK_LEAD = 3
-"""Small talk that is this many times as likely as any request needs no question."""
+"""Small talk that is this many times as likely as the requests together needs no question."""
 # Another classifier has not been tried on held-out examples, so it only tips a close call.
 _OTHER_WEIGHT, _OTHER_FLOOR = 0.2, 0.1
 
@@ -59,7 +59,7 @@ class Findings:
     """What the judge learns from a bot's examples."""
 
     small_talk: list[str]
-    refusable: dict[str, list[str] | None]
+    refusals: dict[str, negation.Refusals]
     taught: dict[str, list[int]]
     """For each example's wording, the intents that it stands under."""
     words: list[list[str]]
@@ -75,7 +75,7 @@ class AmbiguityJudge:
         self._findings = findings
         self._containment = Containment(findings.words, model.held_out.labels.tolist())
         self._positions = {intent: position for position, intent in enumerate(model.intents)}
-        self._risky = {intent for intent in model.intents if is_listed(intent, options.always_confirm)}
+        self._risky = set(filter(self.is_risky, model.intents))
         self._out_of_scope = set(filter(small_talk.is_out_of_scope, model.intents))
         self._small_talk = set(findings.small_talk) - self._risky
         hidden = {intent for intent in model.intents if is_listed(intent, options.never_offer)}
@@ -93,7 +93,7 @@ class AmbiguityJudge:
             taught[_wording(example.text)].add(label)
         findings = Findings(
             small_talk.find_small_talk(model, examples, encoder),
-            {intent: negation.refusable_words(own) for intent, own in texts.items()},
+            {intent: negation.learn_refusals(own) for intent, own in texts.items()},
             {wording: sorted(labels) for wording, labels in taught.items()},
             [content_words(example.text) for example in examples],
         )
@@ -114,7 +114,8 @@ class AmbiguityJudge:
     def assess(self, encoding: Encoding, ranking: Mapping[str, float] | None = None) -> Verdict:
         """`ranking` holds the scores of the bot's own classifier, if that is not `model`."""
         verdict = self._assess(encoding, ranking)
-        is_missed = verdict.kind == "lost" or verdict.candidates[0].intent in self._small_talk
+        best = self.model.intents[self.model.belief(encoding).ranked[0]]
+        is_missed = verdict.kind == "lost" or best in self._small_talk
         return (is_missed and self._second_look(encoding)) or verdict
 
     def held_out(self) -> list[Verdict]:
@@ -132,6 +133,9 @@ class AmbiguityJudge:
 
     def can_offer(self, intent: str) -> bool:
         return intent not in self._unoffered
+
+    def is_risky(self, intent: str) -> bool:
+        return is_listed(intent, self.options.always_confirm)
 
     def is_out_of_scope(self, intent: str) -> bool:
         return intent in self._out_of_scope
@@ -158,7 +162,8 @@ class AmbiguityJudge:
             is_doubted = is_doubted or self._is_doubted(belief)
         if not any(character.isalnum() for character in encoding.text):
             belief = replace(belief, off_topic=np.inf)
-        if self._is_refused(encoding.text, belief.ranked[0]):
+        best, request = self.model.intents[belief.ranked[0]], bare_request(tidy(encoding.text))
+        if best not in self._small_talk and negation.refuses(request, self._findings.refusals[best]):
             verdict = self._decide(belief, is_doubted=True)
             return replace(verdict, kind="lost") if verdict.kind == "sure" else verdict
         return self._decide(belief, is_doubted=is_doubted)
@@ -176,17 +181,6 @@ class AmbiguityJudge:
             return verdict if len(request.split()) >= _WHOLE_SENTENCE else None
         best = verdict.candidates[0]
         return verdict if self.can_offer(best.intent) and best.confidence >= _CREDIBLE else None
-
-    def _is_refused(self, text: str, position: int) -> bool:
-        """Whether the text opens by ruling the intent out, or later rules out one of its usual words."""
-        intent = self.model.intents[position]
-        if intent in self._small_talk:
-            return False
-        request = bare_request(tidy(text))
-        return negation.refuses(request, self._findings.refusable[intent]) or (
-            self._findings.refusable[intent] is None
-            and any(self._containment.marks(position, word) for word in negation.ruled_out_words(request))
-        )
 
     def _warn_of_missed_limits(self) -> None:
         options, expected = self.options, self.expected()
@@ -249,12 +243,12 @@ class AmbiguityJudge:
         if belief.off_topic > self._findings.lost_cut_off:
             return Verdict("lost", (best,))
         if not self.can_offer(best.intent):
-            is_doubted = is_doubted and any(
-                c.confidence * _SMALL_TALK_LEAD > best.confidence for c in offered
+            is_doubted = (
+                is_doubted and sum(c.confidence for c in offered) * _SMALL_TALK_LEAD > best.confidence
             )
         if not is_doubted:
             return Verdict("unsure" if best.intent in self._risky else "sure", (best,))
-        return Verdict("torn" if len(offered) > 1 else "unsure", tuple(offered[:_MAX_OPTIONS] or [best]))
+        return Verdict("torn" if len(offered) > 1 else "unsure", tuple(offered[:MAX_OPTIONS] or [best]))
 
     @cached_property
     def _held_out(self) -> list[Belief]:

@@ -59,11 +59,8 @@ class Containment:
 
     def related(self, words: Sequence[str], ranked: Sequence[int]) -> list[int]:
         """The `ranked` intents, less those that never use a word of the message that marks the first two."""
-        marks = [w for w in words if all(self.marks(intent, w) for intent in ranked[:2])]
+        marks = [w for w in words if all(self._share(intent, w) >= _TELLING_SHARE for intent in ranked[:2])]
         return [intent for intent in ranked if all(self._counts[intent, word] for word in marks)]
-
-    def marks(self, intent: int, word: str) -> bool:
-        return self._share(intent, word) >= _TELLING_SHARE
 
     def _share(self, intent: int, word: str) -> float:
         return self._counts[intent, word] / self._sizes[intent]

@@ -68,7 +68,7 @@ def fit_lost_cut_off(
     if max_lost_rate is not None:
         return _exceeded_by(off_topic, _allowed(max_lost_rate, count))
     rate = min(_DEFAULT_LOST_RATE, 1 if max_ask_rate is None else max_ask_rate)
-    return float(np.clip(_exceeded_by(off_topic, round(rate * count)), *_OFF_TOPIC_RANGE))
+    return float(np.clip(_exceeded_by(off_topic, max(round(rate * count), 1)), *_OFF_TOPIC_RANGE))
 
 
 def _allowed(rate: float, count: int) -> int:

@@ -85,11 +85,11 @@ class IntentModel:
             return ExampleIndex.fit(groups, off_topic)
 
         order = _shuffled_within_intents(examples)
-        folds = min(_FOLDS_IF_LARGE if len(order) > _LARGE else _FOLDS, len(order))
+        folds = _folds([examples[row].text for row in order])
         beliefs = {}
-        for fold in range(folds):
-            index = fit_index(np.delete(order, slice(fold, None, folds)))
-            for row in order[fold::folds]:
+        for fold in np.unique(folds):
+            index = fit_index(order[folds != fold])
+            for row in order[folds == fold]:
                 beliefs[row] = scorer.score(index.measure(features[row]))[1]
         held_out = HeldOut.of(labels, [beliefs[row] for row in range(len(order))])
         speller = Speller(known_words([*map(name_as_text, intents), *(example.text for example in examples)]))
@@ -165,6 +165,16 @@ def fit_featurizer(encoder: Encoder, lexicon: Lexicon) -> tuple[Featurizer, np.n
     encodings = _off_topic_encodings(encoder)
     featurizer = Featurizer.fit(encodings, encoder, lexicon)
     return featurizer, np.array([featurizer.read(encoding).vector for encoding in encodings])
+
+
+def _folds(texts: Sequence[str]) -> np.ndarray:
+    """Each text's fold. Copies share one, or each would be judged by its twin."""
+    count = _FOLDS_IF_LARGE if len(texts) > _LARGE else _FOLDS
+    first: dict[tuple[str, ...], int] = {}
+    wordings = (tuple(re.findall(r"\w+", text.casefold())) for text in texts)
+    return np.array(
+        [first.setdefault(wording, position) % count for position, wording in enumerate(wordings)]
+    )
 
 
 def _shuffled_within_intents(examples: Sequence[Example]) -> np.ndarray:

@@ -11,11 +11,13 @@ from rasa_topid.encoder import Encoder
 
 _OUT_OF_SCOPE = re.compile(r"out ?of ?(scope|domain)( .*)?|oos|off ?topic|(nlu )?fallback")
 _SMALL_TALK = re.compile(
-    r"(chit ?chat|small ?talk|mood)( .*)?|inform( .*)?|enter data"
-    r"|((general|say|user) )?(affirm(ative)?|deny|negate|yes|no|maybe|stop|greet(ings?)?|hello|hi"
+    r"(chit ?chat|small ?talk)( .*)?|inform|enter data"
+    r"|((general|say|user) )?(affirm(ative)?|deny|negate|yes|no|maybe|greet(ings?)?|hello|hi"
     r"|(good ?)?bye|thanks?( ?you)?|praise|dontcare)"
 )
-_ALIKE = 0.62
+# `inform_city` and `mood_great` are small talk, but `inform_lost_card` and `mood_lighting` are requests.
+_PERHAPS_SMALL_TALK = re.compile(r"(inform|mood) .*|((general|say|user) )?stop")
+_ALIKE, _SOMEWHAT_ALIKE = 0.62, 0.5
 
 
 def is_out_of_scope(intent: str) -> bool:
@@ -26,16 +28,18 @@ def find_small_talk(model: IntentModel, examples: Sequence[Example], encoder: En
     """The intents that are named like small talk, or most of whose examples are small talk or bare values."""
     phrases = (DATA / "small_talk.txt").read_text(encoding="utf-8").splitlines()
     likeness = model.likeness(encoder.sentences(phrases))
-    bare = defaultdict(list)
+    own = defaultdict(list)
     for example in examples:
-        bare[example.intent].append(_is_bare_value(example))
-    return [
-        intent
-        for intent, alike in zip(model.intents, likeness, strict=True)
-        if _SMALL_TALK.fullmatch(_base_words(intent))
-        or alike > _ALIKE
-        or sum(bare[intent]) > len(bare[intent]) / 2
-    ]
+        own[example.intent].append(example)
+    return [i for i, alike in zip(model.intents, likeness, strict=True) if _is_small_talk(i, own[i], alike)]
+
+
+def _is_small_talk(intent: str, examples: Sequence[Example], likeness: float) -> bool:
+    name, half = _base_words(intent), len(examples) / 2
+    if _SMALL_TALK.fullmatch(name) or likeness > _ALIKE or sum(map(_is_bare_value, examples)) > half:
+        return True
+    gives_details = name.startswith("inform") and sum(bool(example.entities) for example in examples) > half
+    return bool(_PERHAPS_SMALL_TALK.fullmatch(name)) and (gives_details or likeness > _SOMEWHAT_ALIKE)
 
 
 def _base_words(intent: str) -> str:

@@ -76,6 +76,7 @@ def test_opening_an_account_is_torn_between_exactly_the_two_kinds(bank, text):
         ("hello there", "greet"),
         ("hi, nice to meet you", "greet"),
         ("thank you for your help today", "thank"),
+        ("I don't know how to activate my card", "activate_card"),
         ("yup", "affirm"),
         ("no thank you", "deny"),
         ("250", "inform"),
@@ -110,11 +111,25 @@ def test_what_the_bot_does_not_know_is_lost(bank, text):
         "I don’t want to close my account",
         "no need to pay a bill",
         "hello there! don't block my card",
+        "I changed my mind, do not close my account",
+        "you must not close my account",
+        "you shouldn't block my card",
+        "I no longer want to close my account",
+        "I decided not to close my account",
+        "I won't be closing my account",
+        "do not, under any circumstances, close my account",
+        "I don't need a mortgage anymore",
+        "don't get me a new card",
         "My card is fine, so please don't block it",
     ],
 )
 def test_a_request_that_is_ruled_out_is_never_sure(bank_with, text):
     assert verdict(bank_with(max_ask_rate=0), text)[0] != "sure"
+
+
+def test_the_example_bots_small_talk_is_never_offered(bank):
+    hidden = {intent for intent in bank.model.intents if not bank.can_offer(intent)}
+    assert hidden >= {"greet", "goodbye", "thank", "affirm", "deny", "stop", "inform"}
 
 
 def test_every_training_example_is_sure_of_its_own_intent(bank, bank_examples):
@@ -180,6 +195,21 @@ def test_small_talk_is_found_whatever_its_name_and_is_never_offered():
     added += [Example(city, "intent_2", (Entity("city", 0, len(city)),)) for city in ("Paris", "New York")]
     judge = fit([*examples_of("tickets"), *added])
     assert set(filter(judge.can_offer, judge.model.intents)) == {"train_ticket", "cinema_ticket"}
+
+
+def test_a_request_is_no_small_talk_for_its_name_alone():
+    texts = {
+        "inform_lost_card": "I lost my card",
+        "mood_lighting": "dim the lamps",
+        "stop": "pause the podcast",
+    }
+    judge = fit([Example(text, intent) for intent, text in texts.items()])
+    assert all(map(judge.can_offer, texts))
+
+
+def test_copies_of_examples_do_not_flatter_the_bot():
+    copies = [Example(f"{e.text}{mark}", e.intent) for e in examples_of("gym") for mark in ("", "!", "?!")]
+    assert fit(copies).expected().reached < 1
 
 
 def test_an_overconfident_classifier_settles_no_doubt(bank):

@@ -1,6 +1,6 @@
 import pytest
 
-from rasa_topid.clarify.negation import refusable_words, refuses, rules_out
+from rasa_topid.clarify.negation import learn_refusals, refuses, rules_out
 
 
 @pytest.mark.parametrize(
@@ -35,6 +35,6 @@ def test_a_report_or_a_request_rules_nothing_out(text):
 
 
 def test_an_intent_that_is_worded_as_a_refusal_can_still_be_refused():
-    words = refusable_words(["I don't want these emails", "unsubscribe me"])
+    words = learn_refusals(["I don't want these emails", "unsubscribe me"])
     assert not refuses("I don't want your newsletter", words)
     assert refuses("don't unsubscribe me", words)
