@@ -12,9 +12,8 @@ from rasa_topid.open_intents.pairing import PairScorer, by_distance
 from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, WORD_CLASSES, Weights
 from rasa_topid.open_intents.words import Word, group_pieces, join_pieces, snug
 
-# Added to each word's scores for action and object. The pairing can drop a phrase, but cannot add one.
-_LEANING, _SECOND_LEANING = 0.5, 3.0
-_SECOND_CONFIDENCE = 0.1
+# On a second look, this is added to each word's scores for action and object, and a weaker pair is taken.
+_SECOND_LEANING, _SECOND_CONFIDENCE = 3.0, 0.2
 
 
 @dataclass(frozen=True)
@@ -33,15 +32,15 @@ class OpenIntent:
 
 @dataclass(frozen=True)
 class Method:
-    """How scores become intents. The defaults are what did best on held-out texts."""
+    """How scores become intents. The defaults are what did best on the development texts."""
 
     decoder: Literal["viterbi", "beam", "exact"] = "exact"
     indicators: bool = False
     """Whether the beam and exact decoders must tag a word after each phrase such as "want to"."""
     pairing: Literal["mlp", "distance"] = "mlp"
     least_existence: float = 0.1
-    least_confidence: float = 0.3
-    sure_existence: float = 0.6
+    least_confidence: float = 0.4
+    sure_existence: float = 0.4
     """From this chance on, stage I is believed over a stage II that finds nothing, which must look again."""
 
 
@@ -65,7 +64,7 @@ class Extractor:
     def intents(self, text: str, passage: ScoredPassage, method: Method) -> Iterator[OpenIntent]:
         if passage.existence < method.least_existence:
             return
-        found = self._find(text, passage, method, _LEANING, method.least_confidence)
+        found = self._find(text, passage, method, 0, method.least_confidence)
         if not found and passage.existence >= method.sure_existence:
             found = self._find(text, passage, method, _SECOND_LEANING, _SECOND_CONFIDENCE)
         for verb, noun, confidence in found:

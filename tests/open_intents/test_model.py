@@ -67,7 +67,7 @@ def test_stage_two_looks_again_only_where_stage_one_is_sure(read):
     scores[:, TAG_COLUMNS] = [[9, 0, 0], [2, 0, -9], [9, 0, 0], [2, -9, 0]]
     weights = OpenIntentModel.shipped().weights
     extractor = Extractor(replace(weights, arrays={**weights.arrays, "transitions": np.zeros((3, 3))}))
-    for existence, expected in [(0.95, ["repair > fence"]), (0.4, [])]:
+    for existence, expected in [(0.95, ["repair > fence"]), (0.2, [])]:
         doubted = replace(passage, scores=scores, existence=existence)
         assert pairs(extractor.intents("please repair the fence", doubted, Method())) == expected
 

@@ -55,7 +55,7 @@ class Course:
 
     def harden(self, weights: Weights, *, epochs: int) -> Weights:
         """With the adversarial loss, which pays once the network has begun to overfit."""
-        schedule = Schedule(rate=8e-4, transformer_rate=1.5e-4, perturbation=0.08)
+        schedule = Schedule(rate=6e-4, transformer_rate=1e-4, perturbation=0.06, batch_tokens=900)
         return self._fit(
             "Adversarial training", weights, self._epochs(epochs, Random(self._seed + 3)), schedule
         )
