@@ -83,8 +83,7 @@ class Assessor:
         return Verdict("torn", (best, *others)) if others else self._settled(best)
 
     def _settled(self, candidate: Candidate) -> Verdict:
-        is_risky = {candidate.intent, base_intent(candidate.intent)} & set(self._judge.options.always_confirm)
-        return Verdict("unsure" if is_risky else "sure", (candidate,))
+        return Verdict("unsure" if self._judge.is_risky(candidate.intent) else "sure", (candidate,))
 
     def _compromise(self, ours: Candidate, context: Context) -> Verdict | None:
         """We are sure of one intent and the bot's classifier has chosen another. None lets ours stand."""
