@@ -80,9 +80,12 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Message | T
     is_spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
     # Many tools write tabs with no quoting, so that a message may open with a quotation.
     is_bare = delimiter == "\t" and _OPENS_WITH_QUOTATION.search(text)
-    quoting = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
     rows = csv.reader(
-        io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=is_spaced, quoting=quoting
+        io.StringIO(text),
+        delimiter=delimiter,
+        strict=True,
+        skipinitialspace=is_spaced,
+        quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
     )
     start = 1
     try:
