@@ -92,7 +92,7 @@ class Study:
             show(name, str(len(dev)), *(score[measure] for measure in (0, 1) for score in scores))
 
     def sizes(self) -> None:
-        for size in (100, 300, LABELLED, 3000):
+        for size in (100, 300, LABELLED):
             model = self.whole if size == LABELLED else self.tuned(self.pretrained, self.train[:size])
             show(f"{size:,}", *self.score(self.dev, self.predict(model, self.dev)))
 
