@@ -11,7 +11,7 @@ assistant_id: heating
 language: en
 pipeline:
 - name: WhitespaceTokenizer
-- name: CRFEntityExtractor
+- name: RegexEntityExtractor
 - name: rasa_topid.nlu.OpenIntentDetector
 - name: rasa_topid.nlu.OpenIntentExtractor
   examples: faults.txt
@@ -21,11 +21,14 @@ nlu:
 - intent: inform
   examples: |
     - I live in [Leeds](city)
-    - I live in [York](city)
-    - I live in [Hull](city)
-    - we live in [Bath](city)
-    - we are in [Leeds](city)
-    - the flat is in [Derby](city)
+    - we are in [York](city)
+- lookup: city
+  examples: |
+    - Leeds
+# Rasa uses a lookup table only if the NLU data has an entity of its name.
+- lookup: action
+  examples: |
+    - leaking
 - intent: greet
   examples: |
     - hello
@@ -46,7 +49,7 @@ async def test_rasa_train_adapts_and_the_marks_never_become_entities(tmp_path, m
         ("leaking", "shower")
     ]
     assert parsed["open_intent_probability"] > 0.5
-    assert {entity["entity"] for entity in parsed["entities"]} <= {"city"}
+    assert parsed["entities"] == []
     parsed = await agent.parse_message("I live in Leeds")
     assert ([entity["value"] for entity in parsed["entities"]], parsed["open_intents"]) == (["Leeds"], [])
 
