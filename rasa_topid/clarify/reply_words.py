@@ -12,7 +12,7 @@ from rasa_topid.encoder import tidy
 TOKEN = re.compile(
     r"[$€£]?\d+(?:[.,:]\d+)+|[$€£]\d+|\w+(?:'\w+)*|[,.;:!?…—–、。，]+|(?<= )-(?= )|[&👍👎✅❌]"
 )
-_ADDRESS = re.compile(r"\w@\w|://")
+_ADDRESS = re.compile(r"@\w|://")
 _NUMBERS = re.compile("[1-4](?:[ ,+]+[1-4])+")
 _STRETCHED = re.compile(r"([^\W\d])\1{2,}")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s)$")

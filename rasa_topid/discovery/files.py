@@ -85,7 +85,7 @@ def read_table(text: str, name: str, column: str | None) -> Iterator[Message | T
         delimiter=delimiter,
         strict=True,
         skipinitialspace=is_spaced,
-        quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL,
+        quotechar=None if is_bare else '"',
     )
     start = 1
     try:

@@ -49,7 +49,7 @@ class Project:
             folder,
             locate(config, ["config.yml", "config.yaml"]),
             locate(domain, ["domain.yml", "domain.yaml", "domain"]),
-            tuple(folder / path for path in data or ["data"]),
+            tuple(folder / path for path in data or [Path("data")]),
             locate(endpoints, ["endpoints.yml", "endpoints.yaml"]),
             actions,
             folder / (".rasa/topid" if config or domain or data else "models"),

@@ -31,6 +31,7 @@ async def shell(agent: Agent) -> None:
     with socket.create_server((LOOPBACK, 0)) as listener:
         url = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         server = await app.create_server(sock=listener, access_log=False, return_asyncio_server=True)
+        assert server is not None
         await server.startup()
         try:
             with suppress(EOFError):

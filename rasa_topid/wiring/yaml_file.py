@@ -11,7 +11,7 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml.nodes import MappingNode, Node
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from rasa_topid.errors import TopidError
 from rasa_topid.running.files import parse_yaml, read_text, spacing_hint, yaml_reader
@@ -115,7 +115,8 @@ class YamlFile:
 
     def _with_value(self, name: Node, old: Node, value: Any, *, inline: bool) -> str:
         start = self.text.find(":", name.end_mark.index) + 1
-        absent = old.value == "" and not old.style  # the parser gives no usable position for nothing
+        # The parser gives no usable position for nothing.
+        absent = isinstance(old, ScalarNode) and old.value == "" and not old.style
         head, tail = self.text[:start], self.text[start if absent else old.end_mark.index :]
         if inline or not isinstance(value, list | dict):
             return f"{head} {_flow(value)}{tail}"
