@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from rasa_topid.open_intents.model import OpenIntent
 
 _MOST_NAMED = 3
+_LEAST_CONFIDENCE = 0.3
+"""To name no request is better than to name one that was not made."""
 # Plain words only: no mention, link, markup or long number is ever echoed.
 _WORD = r"(?:[^\W\d_]|\d(?!\d{3}))(?:[^\W\d_]|\d(?!\d{3})|['-](?=[^\W_])){0,29}"
 _PLAIN = re.compile(rf"{_WORD}(?: {_WORD}){{0,5}}")
@@ -33,7 +35,8 @@ def name_unmet(
     """
     phrases = wording.phrases
     named, unnamed = ("unmet_part", "unmet_part_unnamed") if part else ("unmet", "unmet_unnamed")
-    requests = list(dict.fromkeys(filter(None, (_request(intent, text) for intent in intents))))
+    likely = (intent for intent in intents if intent.confidence >= _LEAST_CONFIDENCE)
+    requests = list(dict.fromkeys(filter(None, (_request(intent, text) for intent in likely))))
     # A builder who translated the plain phrase alone must not get an English one.
     is_unwanted = unnamed in phrases.__fields_set__ and named not in phrases.__fields_set__
     if not requests or is_unwanted:
