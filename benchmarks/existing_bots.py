@@ -149,7 +149,7 @@ def report(stage: str, scores: Scores, before: Scores, bot: Path) -> None:
     labels = {row["text"]: row["intent"] for row in scores.nlu}
     for text in dict.fromkeys([*story_messages(bot), *labels]):
         was, now = before.parses[text]["intent"]["name"], scores.parses[text]
-        if was != now["intent"]["name"] and labels.get(text, was) == was:
+        if was not in (now["intent"]["name"], protocol.FALLBACK_INTENT) and labels.get(text, was) == was:
             asked = protocol.ours(now).get("question", {}).get("text", "")
             source = "held out" if text in labels else "story"
             print(f"    {source}: {text!r} was {was}: {fate(now, was)}. {asked}")
