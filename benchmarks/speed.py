@@ -111,7 +111,7 @@ def large(data: Path, work: Path) -> Iterator[str]:
 
 
 def start(_: Path, work: Path) -> Iterator[str]:
-    """The example bot, beside itself with a keyword classifier and none of our components."""
+    """The example bot, beside itself with none of our components, and so no classifier."""
     models = []
     for name in ("with", "without"):
         write_example(work / name)
@@ -119,7 +119,6 @@ def start(_: Path, work: Path) -> Iterator[str]:
         if name == "without":
             for key in ("pipeline", "policies"):
                 config[key] = [entry for entry in config[key] if "rasa_topid" not in entry["name"]]
-            config["pipeline"].append({"name": "KeywordIntentClassifier"})
         YAML().dump(config, work / name / "config.yml")
         models.append(in_new_process(ensure_model, work / name))
     ours, bare = np.median([[in_new_process(load_cost, model) for model in models] for _ in range(3)], axis=0)
