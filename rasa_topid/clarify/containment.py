@@ -13,11 +13,13 @@ _FILLER = frozenset(
     """a an the some my our your me us i we you it this that one to of for with please pls hi hello hey thanks
     can could would will d ll m s want wanna need like help do how is am are just and""".split()  # noqa: SIM905
 )
+_AMOUNT = re.compile(r"[$€£] ?\d[\d.,]*|(?<![\d.,])\d[\d.,]* ?(?:[$€£]|(?:dollar|euro|pound)s?\b)")
+"""A sum of money does not say which intent is meant."""
 _TELLING_SHARE = 0.25
 
 
 def content_words(text: str) -> list[str]:
-    words = {word for word in re.findall(r"[^\W_]+", tidy(text).casefold()) if word not in _FILLER}
+    words = set(re.findall(r"[^\W_]+", _AMOUNT.sub(" ", tidy(text).casefold()))) - _FILLER
     return sorted({word.removesuffix("s") if len(word) > 3 else word for word in words})
 
 

@@ -31,9 +31,12 @@ async def test_stories_see_the_same_history_after_a_rule_turn(chat):
     await assert_same(chat, "hello", SAVINGS, "I lost my card", "yes")
 
 
-async def test_the_entities_of_the_vague_message_are_kept(chat):
-    await chat.say("I want to open an account with $500", "savings")
-    assert await chat.slot("opening_deposit") == "$500"
+@pytest.mark.parametrize("amount", ["$500", "$70"])
+async def test_the_entities_of_the_vague_message_are_kept(chat, amount):
+    assert await chat.say(f"I want to open an account with {amount}", "savings") == await says(
+        chat.agent, f"{SAVINGS} with {amount}"
+    )
+    assert await chat.slot("opening_deposit") == amount
 
 
 async def test_the_entities_of_the_reply_count(chat):
