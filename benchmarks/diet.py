@@ -7,7 +7,6 @@ import subprocess
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +15,7 @@ from ruamel.yaml import YAML
 from benchmarks.datasets import read_examples
 from rasa_topid.clarify.examples import Example
 from rasa_topid.storage import replacing
+from rasa_topid.wiring.config import default_config
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def archive(data: Path, bot: str, cache: Path) -> Path:
     target = cache.resolve() / f"diet-{bot}.tar.gz"
     if target.exists():
         return target
-    config = YAML().load((files("rasa") / "engine/recipes/config_files/default_config.yml").read_text())
+    config = default_config()
     next(part for part in config["pipeline"] if part["name"] == "DIETClassifier")["random_seed"] = 0
     with TemporaryDirectory() as name:
         folder = Path(name)

@@ -14,7 +14,6 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -27,6 +26,7 @@ from bot.serve import deployment
 from rasa_topid.running.example import write_example
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
+from rasa_topid.wiring.config import default_config
 from tests.servers import redis_server
 
 PASTES = (10_000, 40_000)
@@ -142,7 +142,7 @@ def diet_model(bot: Path, cache: Path) -> Path:
     archive = cache.resolve() / "diet-example-bot.tar.gz"
     if not archive.exists():
         config = read_yaml(bot / "config.yml")
-        default = YAML().load((files("rasa") / "engine/recipes/config_files/default_config.yml").read_text())
+        default = default_config()
         # The form needs the bot's own entity extractor, whatever the classifier.
         config["pipeline"] = [
             default["pipeline"][0],

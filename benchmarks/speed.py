@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import wraps
-from importlib.resources import files
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -31,6 +30,7 @@ from rasa_topid.running.agent import load_agent
 from rasa_topid.running.example import write_example
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.training import ensure_model
+from rasa_topid.wiring.config import default_config
 
 COMPONENTS = ("SemanticClassifier", "OpenIntentDetector", "OpenIntentExtractor", "AmbiguityDetector")
 OURS = [{"name": "WhitespaceTokenizer"}, *({"name": f"rasa_topid.nlu.{name}"} for name in COMPONENTS)]
@@ -74,7 +74,7 @@ def train(data: Path, bot: str, split: str, pipeline: list[dict], folder: Path) 
 
 
 def beside_diet(data: Path, work: Path) -> Iterator[str]:
-    diet = read_yaml(Path(str(files("rasa") / "engine/recipes/config_files/default_config.yml")))["pipeline"]
+    diet = default_config()["pipeline"]
     theirs = train(data, "banking77", "train_10", diet, work / "diet")
     ours = train(data, "banking77", "train_10", OURS, work / "ours")
     yield f"Training on BANKING77 train_10: {ours}; DIET {theirs}; {theirs.seconds / ours.seconds:.1f}x"

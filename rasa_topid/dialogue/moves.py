@@ -191,10 +191,10 @@ class Mover:
     def _next_request(self, now: Situation, action: str) -> Move | None:
         history = now.history
         assert history.message is not None
-        following, message = now.rival().action, history.events[history.message]
+        following = now.rival().action
         if following not in (protocol.LISTEN, *_RESTARTS) or (waiting := Waiting.of(history)) == Waiting():
             return None
-        if following == protocol.LISTEN and (now.loop or self._is_mid_flow(history, message, action)):
+        if following == protocol.LISTEN and (now.loop or self._is_mid_flow(history, history.message, action)):
             return None
         if waiting.has_lapsed or following in _RESTARTS:
             plan = {"say": {"text": self._phrases.request_again.format()}}
@@ -203,7 +203,8 @@ class Mover:
         undo = [{"event": "undo"}]
         return _replay(protocol.NEXT, undo, now.rival().hidden, waiting.queue, None, {"from_queue": True})
 
-    def _is_mid_flow(self, history: History, message: Any, action: str) -> bool:
+    def _is_mid_flow(self, history: History, position: int, action: str) -> bool:
+        message = history.events[position]
         assessment = _assessment(message)
         # Neither a reminder nor a message that the bot failed to understand has moved the flow on.
         if is_external(message) or (
@@ -211,8 +212,7 @@ class Mover:
         ):
             return True
         said = history.latest("bot")
-        is_in_turn = said is not None and history.latest("user", before=said) == history.message
-        asked = said is not None and is_in_turn and asks_something(history.events[said])
+        asked = said is not None and said > position and asks_something(history.events[said])
         return self._flows.awaits_answer(action, asked=asked)
 
     def _fall_back(self, now: Situation, position: int) -> Move | None:

@@ -51,9 +51,14 @@ def _check_language(config: YamlFile) -> None:
         )
 
 
+def default_config() -> Any:
+    """The pipeline and policies that Rasa gives a bot which names none."""
+    return read_yaml(Path(str(files("rasa"))) / "engine/recipes/config_files/default_config.yml")
+
+
 def _spell_out_defaults(config: YamlFile) -> None:
     """Rasa fills an absent list with its defaults, and stops doing so once the list has an entry."""
-    defaults = read_yaml(Path(str(files("rasa"))) / "engine/recipes/config_files/default_config.yml")
+    defaults = default_config()
     for key in ("pipeline", "policies"):
         if config.data.get(key) is None:
             config.insert(key, defaults[key])
