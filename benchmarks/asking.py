@@ -23,9 +23,9 @@ from benchmarks import diet
 from benchmarks.asking_conversations import Outcome, converse
 from benchmarks.datasets import BOTS, read_ambiguous, read_examples
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions, Verdict
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.encoder import Encoder, Encoding
+from rasa_topid.intents.examples import Example
 
 PARTS = ("young", "conversations", "grown", "traffic")
 _HEADER = (

@@ -11,8 +11,8 @@ from ruamel.yaml import YAML
 
 from benchmarks.diet import write_nlu
 from rasa_topid import protocol
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.records import exchanges
+from rasa_topid.intents.examples import Example
 from rasa_topid.running.agent import running_agent
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import csv
 import json
 from pathlib import Path
 
-from rasa_topid.clarify.examples import Example
+from rasa_topid.intents.examples import Example
 
 BOTS = ("banking77", "clinc150", "hwu64")
 

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from ruamel.yaml import YAML
 
 from benchmarks.datasets import read_examples
-from rasa_topid.clarify.examples import Example
+from rasa_topid.intents.examples import Example
 from rasa_topid.storage import replacing
 from rasa_topid.wiring.config import default_config
 

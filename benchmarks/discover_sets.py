@@ -11,10 +11,10 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.datasets import read_examples
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 # Model-written: what callers say around a request.

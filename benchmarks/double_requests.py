@@ -17,9 +17,9 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.datasets import BOTS, read_examples
 from rasa_topid.clarify.clarifier import Clarifier
 from rasa_topid.clarify.clauses import find_joints
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.splitting import WEIGHTS, Part, Splitter
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 JOINTS = (" and ", " and ", ", and ", " and also ", " and then ", ". Also, ", ". And ", ". ")

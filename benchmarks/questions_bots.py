@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.question_writer import QuestionWriter
 from rasa_topid.clarify.replies import ReplyReader
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 

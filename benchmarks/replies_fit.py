@@ -17,9 +17,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.datasets import BOTS, read_examples
 from benchmarks.questions_bots import Bot
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.question import MAX_OPTIONS, Question
 from rasa_topid.clarify.reply_meaning import WEIGHTS_FILE, Evidence
+from rasa_topid.intents.examples import Example
 
 DEV = Path(__file__).with_name("replies_dev.txt")
 STRAY = (

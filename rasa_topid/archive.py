@@ -14,12 +14,12 @@ from pydantic import Field
 
 from rasa_topid import encoder as encoding
 from rasa_topid.clarify.clarifier import Clarifier
-from rasa_topid.clarify.examples import Example, load_examples
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.dialogue.flows import Flows
 from rasa_topid.encoder import CustomEncoder, Encoder
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example, load_examples
 from rasa_topid.open_intents.model import OpenIntentModel
 
 SHARED = "rasa_topid"

@@ -1,36 +1,31 @@
-"""Text to token states and a sentence vector, computed once and shared by all in a process."""
+"""One pass of our fine-tuned MiniLM: text to token states, the heads' scores and a sentence vector."""
 
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, cast
 from weakref import WeakValueDictionary
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
+from rasa_topid import heads
 from rasa_topid.errors import TopidError
+from rasa_topid.onnx_graph import Graph, start_session
 from rasa_topid.parallel import map_in_threads
+from rasa_topid.weights import SHIPPED, Weights
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-# The open-intent weights were trained on exactly these files.
-REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+FILE = "encoder.npz"
 WIDTH = 384
+LAYERS = 6
+BASE_LAYERS = 2
+"""The lowest layers are all-MiniLM-L6-v2's own. They never change, so models that users adapt rest on them."""
 MAX_CHARACTERS = 100_000
 
-_NETWORK = "onnx/model_quantized.onnx"
-_TOKENIZER = "tokenizer.json"
-_LAYERS = 6
-_LAYER_OUTPUTS = [
-    "/embeddings/LayerNorm/Add_1_output_0",
-    *(f"/encoder/layer.{layer}/output/LayerNorm/Add_1_output_0" for layer in range(_LAYERS - 1)),
-    "last_hidden_state",
-]
 _WINDOW = 254
 _CONTEXT = 32
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -47,7 +42,8 @@ class Window:
     own: range
     """Positions of the tokens that this window answers for. The rest is context."""
     layers: tuple[np.ndarray, ...]
-    """The embeddings and then each layer's states, each (tokens, WIDTH), with [CLS] first and [SEP] last."""
+    """The embeddings, each layer's states, the heads' scores and the match vectors. Each has a row for each
+    token, with [CLS] first and [SEP] last."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +56,35 @@ class Encoding:
     token_words: list[int]
     """For each token, the position of its word. A punctuation mark is a word."""
     windows: tuple[Window, ...]
-    sentence: np.ndarray
-    """The whole text's meaning, with length 1."""
+    custom_sentence: np.ndarray | None = None
+    """The vector of the builder's own encoder, if there is one."""
 
-    def token_states(self, layer: int = -1) -> np.ndarray:
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        """The meaning of the text's request, with length 1. Background counts for little."""
+        if self.custom_sentence is not None:
+            return self.custom_sentence
+        return unit(self.focus @ self.token_states())
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """The heads' logits for each token, in the columns that `heads` names."""
+        return self.token_states(LAYERS + 1)
+
+    @cached_property
+    def text_scores(self) -> np.ndarray:
+        """The heads' logits for the text as a whole, a row for each window."""
+        return np.array([window.layers[LAYERS + 1][0] for window in self.windows])
+
+    @cached_property
+    def focus(self) -> np.ndarray:
+        return sigmoid(self.scores[:, heads.FOCUS]) + heads.LEAST_FOCUS
+
+    @cached_property
+    def match_vectors(self) -> np.ndarray:
+        return self.token_states(LAYERS + 2)
+
+    def token_states(self, layer: int = LAYERS) -> np.ndarray:
         """One layer's states over the whole text, (tokens, WIDTH), without [CLS] and [SEP]."""
         return np.concatenate(
             [w.layers[layer][w.own.start - w.first + 1 : w.own.stop - w.first + 1] for w in self.windows]
@@ -79,7 +100,7 @@ class Encoding:
         bounds = [*self.word_starts.tolist(), len(self.token_ids)]
         return [(self.token_spans[start][0], self.token_spans[end - 1][1]) for start, end in pairwise(bounds)]
 
-    def word_states(self, layer: int = -1) -> np.ndarray:
+    def word_states(self, layer: int = LAYERS) -> np.ndarray:
         """One layer's states averaged over each word's tokens, (words, WIDTH)."""
         states = self.token_states(layer)
         if not len(states):
@@ -89,58 +110,47 @@ class Encoding:
 
 
 class Encoder:
-    """all-MiniLM-L6-v2 in int8. Get one from `default` or `load`, which share it within the process.
+    """Our MiniLM in int8. Get one from `default` or `load`, which share it within the process.
 
     Texts are never batched: int8 scales are chosen per run, so a text's result would depend on its
     neighbours. A batch is no faster on a CPU; `encode_all` uses threads instead.
     """
 
-    def __init__(self, files: dict[str, bytes], layers: int = _LAYERS) -> None:
-        self._tokenizer = Tokenizer.from_buffer(files[_TOKENIZER])
+    def __init__(self, weights: Weights, layers: int = LAYERS) -> None:
+        self.weights = weights
+        self._tokenizer = Tokenizer.from_buffer(weights.arrays["tokenizer"].tobytes())
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         # A user who types "[SEP]" means the text.
         self._tokenizer.encode_special_tokens = True
         self._start, self._end = (self._tokenizer.token_to_id(mark) for mark in ("[CLS]", "[SEP]"))
-        self._session = start_session(_exposing(files[_NETWORK], _LAYER_OUTPUTS[: layers + 1]))
-        self._recent = lru_cache(maxsize=8)(self._encode)
+        self._word_steps, self._positions = weights["words.step"], weights["positions"]
+        self._session = start_session(_build_graph(weights, layers))
 
     @staticmethod
     @cache
     def default() -> "Encoder":
-        """The encoder from the Hugging Face cache, downloaded on first use."""
-        return Encoder.load(download())
+        """The encoder that comes with the package."""
+        return Encoder.load(SHIPPED)
 
     @staticmethod
     @cache
     def lower(layers: int) -> "Encoder":
-        """The default encoder, stopped after that many layers. It is quicker, and `sentence` means little."""
-        return Encoder(_read_files(download()), layers)
+        """The default encoder, stopped after that many layers. It is quicker, and gives only token states."""
+        return Encoder(Weights.load(SHIPPED / FILE), layers)
 
     @staticmethod
     def load(folder: Path) -> "Encoder":
-        """The encoder in a folder that `download` returned, or in a copy of it."""
-        try:
-            files = _read_files(folder)
-            key = hashlib.sha256(b"".join(files.values())).hexdigest()
-            return _loaded.get(key) or _loaded.setdefault(key, Encoder(files))
-        except Exception as error:  # ONNX Runtime and tokenizers raise bare exceptions.
-            raise TopidError("The encoder's files are missing or damaged. Train the model again.") from error
+        """The encoder that `save` wrote. Equal files give one object, and the folder may go afterwards."""
+        weights = Weights.load(folder / FILE)
+        key = hashlib.sha256((folder / FILE).read_bytes()).hexdigest()
+        return _loaded.get(key) or _loaded.setdefault(key, Encoder(weights))
+
+    def save(self, folder: Path) -> None:
+        self.weights.save(folder / FILE)
 
     def encode(self, text: str) -> Encoding:
-        """Encode a text of any length up to `MAX_CHARACTERS`. The last few results are remembered."""
-        return self._recent(text)
-
-    def encode_all(self, texts: Iterable[str]) -> Iterator[Encoding]:
-        """Encode lazily and in order. An encoding holds 10 kB a token, so keep only what you need."""
-        return map_in_threads(self._encode, texts)
-
-    def sentences(self, texts: Iterable[str]) -> np.ndarray:
-        """The texts' sentence vectors, a row each."""
-        rows = [encoding.sentence for encoding in self.encode_all(texts)]
-        return np.stack(rows) if rows else np.empty((0, len(self.encode("").sentence)), np.float32)
-
-    def _encode(self, text: str) -> Encoding:
+        """Encode a text of any length up to `MAX_CHARACTERS`."""
         if len(text) > MAX_CHARACTERS:
             raise TopidError(
                 f"A text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Split it."
@@ -150,35 +160,44 @@ class Encoder:
         tokens = self._tokenizer.encode(tidy(spaced), add_special_tokens=False)
         ids = tokens.ids
         windows = tuple(self._read_window(ids, own) for own in _divide(len(ids)))
-        total: np.ndarray = np.add.reduce([window.layers[-1].sum(axis=0) for window in windows])
         words = cast(list[int], tokens.word_ids)  # None only for special tokens
-        return Encoding(text, ids, tokens.offsets, words, windows, total / np.linalg.norm(total))
+        return Encoding(text, ids, tokens.offsets, words, windows)
+
+    def encode_all(self, texts: Iterable[str]) -> Iterator[Encoding]:
+        """Encode lazily and in order. An encoding holds 10 kB a token, so keep only what you need."""
+        return map_in_threads(self.encode, texts)
+
+    def sentences(self, texts: Iterable[str]) -> np.ndarray:
+        """The texts' sentence vectors, a row each."""
+        rows = [encoding.sentence for encoding in self.encode_all(texts)]
+        return np.stack(rows) if rows else np.empty((0, len(self.encode("").sentence)), np.float32)
 
     def _read_window(self, ids: list[int], own: range) -> Window:
         first = max(own.start - _CONTEXT, 0)
-        row = np.array([[self._start, *ids[first : own.stop + _CONTEXT], self._end]], dtype=np.int64)
-        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
-        return Window(first, own, tuple(layer[0] for layer in self._session.run(None, inputs)))
+        row = [self._start, *ids[first : own.stop + _CONTEXT], self._end]
+        words = self.weights.arrays["words"][row] * self._word_steps[row]
+        outputs = self._session.run(None, {"embedded": words + self._positions[: len(row)]})
+        return Window(first, own, tuple(outputs))
 
 
 class CustomEncoder(Encoder):
-    """Takes the sentence vector from a sentence-transformers model. Token states stay MiniLM's."""
+    """Adds the sentence vector of a sentence-transformers model. All else stays our MiniLM's."""
 
     def __init__(self, base: Encoder, name_or_folder: str) -> None:
-        self._base = base
+        self.base, self.weights = base, base.weights
         self._model = _sentence_transformer(name_or_folder)
-        self._recent = lru_cache(maxsize=8)(lambda text: self._with_sentence(base.encode(text)))
 
-    def save(self, folder: Path) -> None:
+    def save_model(self, folder: Path) -> None:
         self._model.save(str(folder), create_model_card=False)
+
+    def encode(self, text: str) -> Encoding:
+        encoding = self.base.encode(text)
+        vector = self._model.encode(tidy(text), normalize_embeddings=True, show_progress_bar=False)
+        return replace(encoding, custom_sentence=vector)
 
     def encode_all(self, texts: Iterable[str]) -> Iterator[Encoding]:
         # PyTorch has its own threads, and its tokenizer cannot be shared between ours.
-        return map(self._with_sentence, self._base.encode_all(texts))
-
-    def _with_sentence(self, encoding: Encoding) -> Encoding:
-        vector = self._model.encode(tidy(encoding.text), normalize_embeddings=True, show_progress_bar=False)
-        return replace(encoding, sentence=vector)
+        return map(self.encode, texts)
 
 
 _loaded: "WeakValueDictionary[str, Encoder]" = WeakValueDictionary()
@@ -189,33 +208,18 @@ def tidy(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text).translate(_PLAIN_QUOTES)
 
 
-def download() -> Path:
-    """The folder that holds the encoder's files, fetched unless they are in the cache."""
-    from huggingface_hub import hf_hub_download
-
-    try:
-        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in (_TOKENIZER, _NETWORK)]
-    except OSError as error:
-        raise TopidError(
-            f"The encoder {REPOSITORY} (23 MB) could not be downloaded. Check the connection to "
-            "huggingface.co and the free disk space, or point HF_HOME at a cache that has it."
-        ) from error
-    return Path(paths[0]).parent
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """The vectors along the last axis, scaled to length 1. Zeros stay zeros."""
+    return vectors / np.sqrt(np.square(vectors).sum(axis=-1, keepdims=True) + 1e-12)
 
 
-def copy_files(target: Path) -> None:
-    """Put the encoder's files where `Encoder.load(target)` finds them."""
-    for name, content in _read_files(download()).items():
-        (target / name).parent.mkdir(parents=True, exist_ok=True)
-        (target / name).write_bytes(content)
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
 
 
-def start_session(network: bytes) -> onnxruntime.InferenceSession:
-    """An ONNX Runtime session on one thread: for a chat message, more threads only add waiting."""
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = 3
-    return onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
+def softmax(logits: np.ndarray) -> np.ndarray:
+    weights = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 def _divide(tokens: int) -> list[range]:
@@ -225,20 +229,17 @@ def _divide(tokens: int) -> list[range]:
     return [range(start, min(start + step, tokens)) for start in range(0, tokens, step)]
 
 
-def _read_files(folder: Path) -> dict[str, bytes]:
-    return {name: (folder / name).read_bytes() for name in (_NETWORK, _TOKENIZER)}
-
-
-def _exposing(network: bytes, outputs: list[str]) -> bytes:
-    """The network with these outputs, and no step after the last of them."""
-    import onnx
-
-    model = onnx.load_from_string(network)
-    last = next(position for position, node in enumerate(model.graph.node) if outputs[-1] in node.output)
-    del model.graph.node[last + 1 :]
-    del model.graph.output[:]
-    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in outputs)
-    return bytes(model.SerializeToString())
+def _build_graph(weights: Weights, layers: int) -> bytes:
+    """It mirrors `training/network.py` at the repository's root, and a test holds the two equal."""
+    graph = Graph(weights)
+    outputs = [graph.norm("embedded", "embedding_norm")]
+    for layer in range(layers):
+        outputs.append(graph.transformer_layer(outputs[-1], f"layer{layer}"))
+    if layers == LAYERS:
+        both = graph.op("Concat", outputs[BASE_LAYERS], outputs[-1], axis=-1)
+        scores = graph.exact_dense(graph.gelu(graph.dense(both, "heads.hidden")), "heads.output")
+        outputs += [scores, graph.op("LpNormalization", graph.dense(both, "heads.match"))]
+    return graph.serialise({"embedded": np.float32}, outputs)
 
 
 def _sentence_transformer(name_or_folder: str) -> Any:

@@ -11,7 +11,6 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.open_intents.baselines import after_indicators, existence_baselines
-from benchmarks.open_intents.prepare import read
 from rasa_topid.encoder import Encoder, Encoding
 from rasa_topid.open_intents.markup import Row
 from rasa_topid.open_intents.model import OpenIntentModel
@@ -20,7 +19,8 @@ from rasa_topid.open_intents.scores import compare, overlap, similarity
 from rasa_topid.open_intents.training.fitting import Schedule, fit
 from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
-from rasa_topid.open_intents.weights import Weights
+from rasa_topid.weights import Weights
+from training.open_intents import read
 
 LAYER, LABELLED, PARSED, EPOCHS = 4, 1000, 3000, 2
 PLAIN = Schedule(rate=3e-3, batch_tokens=512)

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from benchmarks.datasets import read_examples
-from benchmarks.open_intents.prepare import read, with_labels, write
 from benchmarks.speed import cost_of
 from rasa_topid.open_intents.bulk import extract_all
 from rasa_topid.open_intents.model import SHIPPED, OpenIntentModel
 from rasa_topid.open_intents.scores import compare
+from training.open_intents import read, with_labels, write
 
 # Model-labelled rows of Curekart's training set, in the form of labels.jsonl. The model has seen none.
 SHOP_LABELS = Path(__file__).with_name("shop_labels.jsonl")

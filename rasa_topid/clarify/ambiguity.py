@@ -16,11 +16,11 @@ from rasa_topid.clarify.ambiguity_options import AmbiguityOptions, check_intents
 from rasa_topid.clarify.containment import Containment, content_words
 from rasa_topid.clarify.courtesies import bare_request
 from rasa_topid.clarify.cut_offs import Outcomes, Rates, fit_lost_cut_off, fit_risk_cut_off
-from rasa_topid.clarify.examples import Example, base_intent
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.question import MAX_OPTIONS
 from rasa_topid.clarify.scorer import Belief
 from rasa_topid.encoder import Encoder, Encoding, tidy
+from rasa_topid.intents.examples import Example, base_intent
 
 __all__ = ["AmbiguityJudge", "AmbiguityOptions", "Candidate", "Rates", "Verdict"]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import Field, root_validator
 
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import base_intent
 from rasa_topid.options import Options, suggestion
 
 

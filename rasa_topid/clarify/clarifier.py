@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.question_writer import QuestionWriter
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 

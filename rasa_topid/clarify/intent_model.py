@@ -11,13 +11,13 @@ import numpy as np
 
 from rasa_topid import storage
 from rasa_topid.clarify.evidence import ExampleIndex
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.features import Features, Featurizer, Lexicon, off_topic_texts
 from rasa_topid.clarify.ridge import KernelRidge
 from rasa_topid.clarify.scorer import Belief, Scorer
 from rasa_topid.clarify.spelling import Speller, known_words
 from rasa_topid.encoder import MAX_CHARACTERS, Encoder, Encoding
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 
 _FILE = "intent_model.npz"
 _VERSION = 1

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import tidy
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _EXAMPLES_READ = 2000

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from rasa_topid import storage
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing.combining import align, arrange, combine
 from rasa_topid.clarify.phrasing.description import Description
 from rasa_topid.clarify.phrasing.pairs import Pairs, choose, question_answer_pairs
@@ -15,6 +14,7 @@ from rasa_topid.clarify.question import Option, Question
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import Encoder, Encoding
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 _FILE = "questions.npz"

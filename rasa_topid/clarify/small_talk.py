@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.features import DATA
 from rasa_topid.clarify.intent_model import IntentModel, name_as_text
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 
 _OUT_OF_SCOPE = re.compile(r"out ?of ?(scope|domain)( .*)?|oos|off ?topic|(nlu )?fallback")
 _SMALL_TALK = re.compile(

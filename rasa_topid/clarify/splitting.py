@@ -16,9 +16,9 @@ import numpy as np
 from rasa_topid.clarify.ambiguity import Verdict
 from rasa_topid.clarify.clarifier import Clarifier
 from rasa_topid.clarify.clauses import Clause, Joint, Span, find_joints, read_clause
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.clarify.negation import rules_out
 from rasa_topid.encoder import CustomEncoder, Encoding
+from rasa_topid.intents.examples import base_intent
 from rasa_topid.open_intents.model import Reading
 
 WEIGHTS = Path(__file__).parent / "data" / "splitting.json"

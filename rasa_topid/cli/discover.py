@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from rasa_topid.archive import TrainedBot
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.cli import reports
 from rasa_topid.discovery.discover import conversation, discover
 from rasa_topid.discovery.export import training_data, write_new
@@ -16,6 +15,7 @@ from rasa_topid.discovery.naming import intent_name
 from rasa_topid.discovery.pages import discovery_page, write_page
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import base_intent
 from rasa_topid.options import suggestion
 from rasa_topid.running.rasa_process import progress
 

@@ -8,12 +8,12 @@ from rasa_topid import protocol
 from rasa_topid.archive import TrainedBot
 from rasa_topid.clarify.ambiguity import Candidate, Verdict
 from rasa_topid.clarify.clauses import Span
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.clarify.negation import rules_out
 from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.splitting import Part, Splitter
 from rasa_topid.clarify.unmet import name_unmet
 from rasa_topid.encoder import Encoding
+from rasa_topid.intents.examples import base_intent
 
 _SHORT_ANSWER = 4
 """Words."""

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from rasa_topid import protocol
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.clarify.question import Question
 from rasa_topid.clarify.wording import ReplyWords
 from rasa_topid.dialogue import retrieval
 from rasa_topid.dialogue.history import Event
+from rasa_topid.intents.examples import base_intent
 
 Replay = dict[str, Any]
 

@@ -10,12 +10,12 @@ import numpy as np
 from rasa_topid import protocol
 from rasa_topid.archive import TrainedBot
 from rasa_topid.clarify.ambiguity import Candidate, Rates, Verdict
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.question import Question
 from rasa_topid.dialogue.assessment import Assessor, Context
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.stories import Story, Turn
 from rasa_topid.discovery.wordings import plain
+from rasa_topid.intents.examples import Example
 
 _RIVAL = 0.15
 """The least confidence at which a wrong intent counts as colliding."""

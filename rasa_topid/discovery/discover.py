@@ -7,7 +7,6 @@ from typing import TypeVar
 import numpy as np
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.discovery.findings import Conversation, Findings, Group, KnownIntent
 from rasa_topid.discovery.grouping import SAMPLE, group
 from rasa_topid.discovery.log import Message
@@ -15,6 +14,7 @@ from rasa_topid.discovery.naming import centre, finer_requests, names
 from rasa_topid.discovery.novelty import unmet
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.triage import Distinct, triage
+from rasa_topid.intents.examples import base_intent
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)

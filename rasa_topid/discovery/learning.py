@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.records import Exchange
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.wordings import is_gibberish, plain
+from rasa_topid.intents.examples import Example
 from rasa_topid.parallel import chunks
 
 _LONGEST_EXAMPLE = 400

@@ -15,13 +15,13 @@ from rasa_topid import protocol
 from rasa_topid.archive import TrainedBot
 from rasa_topid.clarify.ambiguity import AmbiguityOptions, Candidate
 from rasa_topid.clarify.clarifier import Clarifier
-from rasa_topid.clarify.examples import base_intent, save_examples
 from rasa_topid.clarify.language import check_language
 from rasa_topid.dialogue import retrieval
 from rasa_topid.dialogue.assessment import Assessor, Context
 from rasa_topid.dialogue.history import asks_something
 from rasa_topid.encoder import CustomEncoder
 from rasa_topid.graph import check_pipeline, clear_errors, trained_bot
+from rasa_topid.intents.examples import base_intent, save_examples
 from rasa_topid.nlu.classifier import OWN_RANKING
 from rasa_topid.nlu.component import WARM_UP, Component, read_examples
 from rasa_topid.protocol import FALLBACK_INTENT

@@ -14,11 +14,11 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_topid.archive import TrainedBot, write_intent_model
-from rasa_topid.clarify.examples import base_intent
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.dialogue import retrieval
 from rasa_topid.encoder import CustomEncoder, Encoder
 from rasa_topid.graph import clear_errors
+from rasa_topid.intents.examples import base_intent
 from rasa_topid.nlu.component import WARM_UP, Component, read_examples, readable_text
 from rasa_topid.options import Options
 from rasa_topid.parallel import meanwhile

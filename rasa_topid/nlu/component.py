@@ -11,9 +11,9 @@ from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
 from rasa_topid.archive import TrainedBot
-from rasa_topid.clarify.examples import Entity, Example
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import ResourceWithEncoder, clear_errors, code_fingerprint, trained_bot
+from rasa_topid.intents.examples import Entity, Example
 from rasa_topid.options import OptionsT
 from rasa_topid.protocol import MAX_MESSAGE
 

@@ -11,8 +11,8 @@ from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.markup import Row
 from rasa_topid.open_intents.model import OpenIntentModel
-from rasa_topid.open_intents.weights import Weights
 from rasa_topid.parallel import chunks, map_in_threads
+from rasa_topid.weights import Weights
 
 Extract = Callable[[Iterable[str]], Iterator[Row]]
 _TEXTS_PER_TASK = 200

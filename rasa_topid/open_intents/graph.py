@@ -1,116 +1,44 @@
-"""The network as an int8 ONNX graph, for one passage at a time.
-
-It mirrors `training/network.py`, and a test holds the two equal. Built from the weights at load time, it
-uses ONNX Runtime's fused integer operators, and one file serves both reading and further training.
-"""
-
-from typing import Any
+"""The TOP-ID network for one passage. It mirrors `training/network.py`, and a test holds the two equal."""
 
 import numpy as np
-from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from rasa_topid.onnx_graph import Graph
 from rasa_topid.open_intents.inputs import TRIGRAMS
-from rasa_topid.open_intents.weights import ATTENTION_HEADS, NORM_EPSILON, TRANSFORMER_HEADS, Weights
+from rasa_topid.open_intents.layout import ATTENTION_HEADS
+from rasa_topid.weights import Weights
 
-_FUSED = "com.microsoft"
-_INPUTS = {"states": TensorProto.FLOAT, "firsts": TensorProto.INT64, "trigrams": TensorProto.INT32}
+_INPUTS = {"states": np.float32, "firsts": np.int64, "trigrams": np.int32}
 
 
 def build_graph(weights: Weights) -> bytes:
     """A model from a passage's states, firsts and trigrams to word scores, existence and attention."""
-    graph = _Graph(weights)
+    graph = Graph(weights)
     states = "states"
     for layer in range(weights.layers):
         states = graph.transformer_layer(states, f"layer{layer}")
-    words = graph.highway(graph.op("Concat", graph.op("Gather", states, "firsts"), graph.letters(), axis=-1))
+    words = _highway(
+        graph, graph.op("Concat", graph.op("Gather", states, "firsts"), _letters(graph, weights), axis=-1)
+    )
     context = graph.bilstm(words, "lstm")
 
     pooled = graph.op("ReduceMax", graph.bilstm(context, "existence_lstm"), axes=[0])
     existence = graph.op("Sigmoid", graph.exact_dense(pooled, "existence"))
 
-    attended, attention = graph.attend(graph.op("Relu", graph.dense(context, "attention")), "attention")
+    attended, attention = graph.attend(
+        graph.op("Relu", graph.dense(context, "attention")), "attention", ATTENTION_HEADS
+    )
     scores = graph.dense(graph.op("Concat", words, context, attended, axis=-1), "output")
-    return graph.serialise([scores, existence, attention])
+    return graph.serialise(_INPUTS, [scores, existence, attention])
 
 
-class _Graph:
-    def __init__(self, weights: Weights) -> None:
-        self._weights = weights
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+def _letters(graph: Graph, weights: Weights) -> str:
+    embedded = graph.op("Gather", weights["letters.table"], "trigrams")
+    flat = graph.op("Reshape", embedded, [0, TRIGRAMS, -1])
+    filtered = graph.op("MatMul", flat, weights["letters.kernel"])
+    return graph.norm(graph.op("ReduceMax", filtered, axes=[1], keepdims=0), "letters.norm")
 
-    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Add a node and return its output's name. An input is a name, or a constant."""
-        output = f"{kind}_{len(self._nodes)}"
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        self._nodes.append(helper.make_node(kind, names, [output], **attributes))
-        return output
 
-    def dense(self, rows: str, name: str) -> str:
-        matrix, scale = self._weights.quantised(f"{name}.kernel")
-        bias = self._weights[f"{name}.bias"]
-        return self.op("DynamicQuantizeMatMul", rows, matrix, scale, "", bias, domain=_FUSED)
-
-    def exact_dense(self, rows: str, name: str) -> str:
-        return self.op("Gemm", rows, self._weights[f"{name}.kernel"], self._weights[f"{name}.bias"])
-
-    def norm(self, rows: str, name: str) -> str:
-        gain, bias = self._weights[f"{name}.gain"], self._weights[f"{name}.bias"]
-        return self.op("LayerNormalization", rows, gain, bias, epsilon=NORM_EPSILON)
-
-    def attend(self, projected: str, name: str, heads: int = ATTENTION_HEADS) -> tuple[str, str]:
-        width = len(self._weights[f"{name}.bias"]) // 3
-        split = self.op("Transpose", self.op("Reshape", projected, [0, 3, heads, -1]), perm=[1, 2, 0, 3])
-        query, key, value = (self.op("Gather", split, part) for part in range(3))
-        match = self.op("FusedMatMul", query, key, transB=1, alpha=(width / heads) ** -0.5, domain=_FUSED)
-        attention = self.op("Softmax", match)
-        mixed = self.op("Transpose", self.op("MatMul", attention, value), perm=[1, 0, 2])
-        return self.op("Flatten", mixed), attention
-
-    def transformer_layer(self, states: str, name: str) -> str:
-        mixed, _ = self.attend(self.dense(states, f"{name}.attend"), f"{name}.attend", TRANSFORMER_HEADS)
-        states = self.norm(self.op("Add", states, self.dense(mixed, f"{name}.mix")), f"{name}.mix_norm")
-        wide = self.op("Gelu", self.dense(states, f"{name}.widen"), domain=_FUSED)
-        return self.norm(self.op("Add", states, self.dense(wide, f"{name}.narrow")), f"{name}.narrow_norm")
-
-    def letters(self) -> str:
-        embedded = self.op("Gather", self._weights["letters.table"], "trigrams")
-        flat = self.op("Reshape", embedded, [0, TRIGRAMS, -1])
-        filtered = self.op("MatMul", flat, self._weights["letters.kernel"])
-        return self.norm(self.op("ReduceMax", filtered, axes=[1], keepdims=0), "letters.norm")
-
-    def highway(self, words: str) -> str:
-        gate = self.op("Sigmoid", self.dense(words, "highway.gate"))
-        change = self.op("Sub", self.op("Tanh", self.dense(words, "highway.transform")), words)
-        return self.op("Add", words, self.op("Mul", gate, change))
-
-    def bilstm(self, rows: str, name: str) -> str:
-        kernel, kernel_scale = self._weights.quantised(f"{name}.kernel")
-        loop, loop_scale = self._weights.quantised(f"{name}.loop")
-        bias = self._weights[f"{name}.bias"]
-        zeros = np.zeros(bias.shape, np.int8)
-        states = self.op(
-            "DynamicQuantizeLSTM",
-            *(self.op("Unsqueeze", rows, [1]), kernel, loop, np.hstack([bias, 0 * bias]), "", "", "", ""),
-            *(kernel_scale, zeros, loop_scale, zeros),
-            direction="bidirectional",
-            hidden_size=loop.shape[1],
-            domain=_FUSED,
-        )
-        return self.op("Flatten", states)
-
-    def serialise(self, outputs: list[str]) -> bytes:
-        graph = helper.make_graph(
-            self._nodes,
-            "open_intents",
-            [helper.make_tensor_value_info(name, kind, None) for name, kind in _INPUTS.items()],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            self._constants,
-        )
-        operators = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        return bytes(helper.make_model(graph, opset_imports=operators, ir_version=8).SerializeToString())
-
-    def _constant(self, value: Any) -> str:
-        array = value if isinstance(value, np.ndarray) else np.array(value, np.int64)
-        self._constants.append(numpy_helper.from_array(array, f"constant_{len(self._constants)}"))
-        return str(self._constants[-1].name)
+def _highway(graph: Graph, words: str) -> str:
+    gate = graph.op("Sigmoid", graph.dense(words, "highway.gate"))
+    change = graph.op("Sub", graph.op("Tanh", graph.dense(words, "highway.transform")), words)
+    return graph.op("Add", words, graph.op("Mul", gate, change))

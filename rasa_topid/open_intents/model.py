@@ -5,17 +5,17 @@ from functools import cache, lru_cache
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from rasa_topid.encoder import Encoding, start_session
+from rasa_topid.encoder import Encoding
 from rasa_topid.errors import TopidError
+from rasa_topid.onnx_graph import start_session
 from rasa_topid.open_intents.graph import build_graph
 from rasa_topid.open_intents.inputs import Passage, passages
+from rasa_topid.open_intents.layout import FILE
 from rasa_topid.open_intents.reading import Extractor, OpenIntent, Reading, ScoredPassage
-from rasa_topid.open_intents.weights import FILE, Weights
 from rasa_topid.open_intents.words import Word
+from rasa_topid.weights import SHIPPED, Weights
 
 __all__ = ["SHIPPED", "OpenIntent", "OpenIntentModel", "Reading", "Word"]
-
-SHIPPED = Path(__file__).parent / "shipped"
 
 
 class OpenIntentModel:
@@ -41,10 +41,10 @@ class OpenIntentModel:
                 f"{folder} holds no open-intent model. Give a folder that `rasa-topid train` wrote."
             )
         key = hashlib.sha256((folder / FILE).read_bytes()).hexdigest()
-        return _loaded.get(key) or _loaded.setdefault(key, OpenIntentModel(Weights.load(folder)))
+        return _loaded.get(key) or _loaded.setdefault(key, OpenIntentModel(Weights.load(folder / FILE)))
 
     def save(self, folder: Path) -> None:
-        self.weights.save(folder)
+        self.weights.save(folder / FILE)
 
     def read(self, encoding: Encoding) -> Reading:
         """Read a text of any length. Thread-safe; the last few readings are remembered."""

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rasa_topid.open_intents.weights import ACTION_COLUMNS, OBJECT_COLUMNS, PAIR_WIDTH, Weights
+from rasa_topid.open_intents.layout import ACTION_COLUMNS, OBJECT_COLUMNS, PAIR_WIDTH
+from rasa_topid.weights import Weights
 
 REACH = 24
 """Distances beyond this many words look alike to the MLP."""

@@ -8,9 +8,10 @@ from typing import Any, Literal
 import numpy as np
 
 from rasa_topid.open_intents import decoding
+from rasa_topid.open_intents.layout import CLASS_COLUMNS, TAG_COLUMNS, WORD_CLASSES
 from rasa_topid.open_intents.pairing import PairScorer, by_distance
-from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, WORD_CLASSES, Weights
 from rasa_topid.open_intents.words import Word, group_pieces, join_pieces, snug
+from rasa_topid.weights import Weights
 
 # On a second look, this is added to each word's scores for action and object, and a weaker pair is taken.
 _SECOND_LEANING, _SECOND_CONFIDENCE = 3.0, 0.2

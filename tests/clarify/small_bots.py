@@ -3,9 +3,9 @@
 from functools import cache
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 
 BOTS = {
     "tickets": {

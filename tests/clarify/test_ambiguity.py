@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Entity, Example
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Entity, Example
 from tests.clarify.small_bots import examples_of, judge_of, model_of
 
 

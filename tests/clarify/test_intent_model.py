@@ -7,12 +7,12 @@ import pytest
 
 from rasa_topid.clarify import evidence
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.features import unit
 from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.clarify.spelling import Speller, known_words
 from rasa_topid.encoder import CustomEncoder
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 from tests.clarify.small_bots import examples_of, model_of
 
 ACTIONS = "buy sell repair paint clean insure rent return weigh deliver"

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_topid.clarify.examples import Entity, Example
 from rasa_topid.clarify.question import MAX_LABEL, Question
 from rasa_topid.clarify.question_writer import QuestionWriter
 from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Entity, Example
 from rasa_topid.open_intents.model import OpenIntentModel
 from tests.clarify.phrasing_bot import EXAMPLES, TEXTS, writer
 

@@ -1,9 +1,9 @@
 import pytest
 
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.language import check_language
 from rasa_topid.clarify.wording import Phrases, Wording
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 from tests.clarify.phrasing_bot import EXAMPLES
 
 

@@ -9,9 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from rasa_topid.errors import TopidError
+from rasa_topid.open_intents.layout import FILE, TAG_COLUMNS, WORD_CLASSES
 from rasa_topid.open_intents.model import OpenIntentModel
 from rasa_topid.open_intents.reading import Extractor, Method
-from rasa_topid.open_intents.weights import FILE, TAG_COLUMNS, WORD_CLASSES
 
 FILLER = "The weather was grey all week and the trains ran late. "
 

@@ -7,6 +7,7 @@ import tensorflow as tf
 from rasa_topid.open_intents.decoding import ACTION, OBJECT
 from rasa_topid.open_intents.graph import build_graph
 from rasa_topid.open_intents.labelled import read_labelled
+from rasa_topid.open_intents.layout import WORD_CLASSES
 from rasa_topid.open_intents.markup import parse_markup
 from rasa_topid.open_intents.model import OpenIntentModel
 from rasa_topid.open_intents.pairing import PairScorer
@@ -17,7 +18,6 @@ from rasa_topid.open_intents.training.fitting import Schedule, adversary, fit, l
 from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
 from rasa_topid.open_intents.training.network import Network
-from rasa_topid.open_intents.weights import WORD_CLASSES
 
 LINES = [
     "hello",

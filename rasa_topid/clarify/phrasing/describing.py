@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rasa_topid.clarify.examples import Example
 from rasa_topid.clarify.phrasing import english, hypernyms, lexicon, names
 from rasa_topid.clarify.phrasing.description import Description
 from rasa_topid.clarify.phrasing.idioms import with_usual_verb
@@ -17,6 +16,7 @@ from rasa_topid.clarify.phrasing.templates import typical_phrases
 from rasa_topid.clarify.phrasing.usage import IntentUsage, Usage
 from rasa_topid.clarify.question import MAX_LABEL
 from rasa_topid.encoder import Encoder
+from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
 
 _EXAMPLES_READ = 3000

@@ -8,11 +8,12 @@ from typing import cast
 import tensorflow as tf
 
 from rasa_topid.open_intents.decoding import ACTION, OBJECT
+from rasa_topid.open_intents.layout import CLASS_COLUMNS, TAG_COLUMNS
 from rasa_topid.open_intents.training.batches import SIGNATURE, Batch, batches
 from rasa_topid.open_intents.training.crf import crf_loss
 from rasa_topid.open_intents.training.lessons import UNKNOWN_CLASS, Lesson
 from rasa_topid.open_intents.training.network import Network
-from rasa_topid.open_intents.weights import CLASS_COLUMNS, TAG_COLUMNS, Weights
+from rasa_topid.weights import Weights
 
 _WARM_UP = 0.04
 _CANDIDATES = 12

@@ -1,31 +1,24 @@
 """Weights to start from: copies of the encoder's upper layers, under new TOP-ID layers."""
 
 import numpy as np
-import onnx
-from onnx import numpy_helper
 
-from rasa_topid.encoder import WIDTH, download
+from rasa_topid.encoder import WIDTH, Encoder
 from rasa_topid.open_intents.decoding import TAGS
 from rasa_topid.open_intents.inputs import ALPHABET
+from rasa_topid.open_intents.layout import OBJECT_COLUMNS, PAIR_WIDTH
 from rasa_topid.open_intents.pairing import REACH
-from rasa_topid.open_intents.weights import OBJECT_COLUMNS, PAIR_WIDTH, Weights
+from rasa_topid.weights import Weights, renumbered
 
 _LETTER_WIDTH, _FILTERS, _UNITS, _EXISTENCE_UNITS, _PAIR_HIDDEN = 16, 32, 128, 32, 32
-_ENCODER_DENSE = {
-    "attend": ["attention/self/query", "attention/self/key", "attention/self/value"],
-    "mix": ["attention/output/dense"],
-    "widen": ["intermediate/dense"],
-    "narrow": ["output/dense"],
-}
-_ENCODER_NORMS = {"mix_norm": "attention.output.LayerNorm", "narrow_norm": "output.LayerNorm"}
 
 
 def initial_weights(*, branch: int, layers: int, seed: int = 0) -> Weights:
     """An untrained network that reads the encoder's layer `branch` through `layers` layers of its own."""
-    return Weights.pack(branch, layers, _encoder_layers(branch, layers) | _new_layers(seed))
+    copies = renumbered(Encoder.lower(branch).weights.arrays, range(branch, branch + layers))
+    return Weights(branch, layers, copies | Weights.pack(branch, layers, new_layers(seed)).arrays)
 
 
-def _new_layers(seed: int) -> dict[str, np.ndarray]:
+def new_layers(seed: int) -> dict[str, np.ndarray]:
     random = np.random.default_rng(seed)
 
     def matrix(*shape: int, spread: float = 1.0) -> np.ndarray:
@@ -64,26 +57,3 @@ def _new_layers(seed: int) -> dict[str, np.ndarray]:
         # Nearly every two words are no pair. Starting past the margin keeps them from drowning the rest.
         **dense("pair.score", _PAIR_HIDDEN, 1, spread=0.5, bias=-1.3),
     }
-
-
-def _encoder_layers(branch: int, layers: int) -> dict[str, np.ndarray]:
-    graph = onnx.load(next(download().glob("onnx/*quantized.onnx"))).graph
-    constants = {constant.name: numpy_helper.to_array(constant) for constant in graph.initializer}
-    matrices = {node.name: node.input[1] for node in graph.node if node.op_type == "MatMulInteger"}
-
-    def kernel(path: str) -> np.ndarray:
-        name = matrices[f"/encoder/{path}/MatMul_quant"].removesuffix("_quantized")
-        steps = constants[f"{name}_quantized"].astype(np.float32) - constants[f"{name}_zero_point"]
-        return steps * constants[f"{name}_scale"]
-
-    values = {}
-    for layer in range(layers):
-        source = f"layer.{branch + layer}"
-        for name, parts in _ENCODER_DENSE.items():
-            biases = [constants[f"encoder.{source}.{part.replace('/', '.')}.bias"] for part in parts]
-            values[f"layer{layer}.{name}.kernel"] = np.hstack([kernel(f"{source}/{part}") for part in parts])
-            values[f"layer{layer}.{name}.bias"] = np.hstack(biases)
-        for name, part in _ENCODER_NORMS.items():
-            values[f"layer{layer}.{name}.gain"] = constants[f"encoder.{source}.{part}.weight"]
-            values[f"layer{layer}.{name}.bias"] = constants[f"encoder.{source}.{part}.bias"]
-    return values

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rasa_topid.open_intents.decoding import ACTION, NONE, OBJECT
-from rasa_topid.open_intents.weights import WORD_CLASSES
+from rasa_topid.open_intents.layout import WORD_CLASSES
 
 UNKNOWN_CLASS = -1
 _CLASS_NUMBERS = {name: number for number, name in enumerate(WORD_CLASSES)}

@@ -5,23 +5,17 @@ from typing import NamedTuple
 import tensorflow as tf
 
 from rasa_topid.open_intents.inputs import TRIGRAMS
+from rasa_topid.open_intents.layout import ACTION_COLUMNS, ATTENTION_HEADS, OBJECT_COLUMNS
 from rasa_topid.open_intents.pairing import REACH
 from rasa_topid.open_intents.training.batches import Batch
-from rasa_topid.open_intents.weights import (
-    ACTION_COLUMNS,
-    ATTENTION_HEADS,
-    NORM_EPSILON,
-    OBJECT_COLUMNS,
-    TRANSFORMER_HEADS,
-    Weights,
-)
+from rasa_topid.weights import NORM_EPSILON, TRANSFORMER_HEADS, Weights
 
 _HIDDEN = -1e4
 
 
 class Prediction(NamedTuple):
     scores: tf.Tensor
-    """(texts, words, columns), laid out as `weights.py` says."""
+    """(texts, words, columns), laid out as `layout.py` says."""
     existence: tf.Tensor
     """(texts,) logits."""
 
@@ -40,7 +34,7 @@ class Network:
     def embed(self, batch: Batch) -> tf.Tensor:
         """Each word's vector beside its character CNN's. Both end in a normalisation (section 5.1)."""
         states, firsts = batch["states"], batch["firsts"]
-        is_token = tf.sequence_mask(batch["tokens"], tf.shape(states)[1])
+        is_token = tf.sequence_mask(batch["tokens"], tf.shape(states)[1])[:, None]
         for layer in range(self._layers):
             states = self._transformer_layer(states, is_token, f"layer{layer}")
         letters = tf.gather(self.variables["letters.table"], batch["trigrams"])
@@ -59,7 +53,7 @@ class Network:
         second = tf.where(is_word[..., None], self.bilstm(context, lengths, "existence_lstm"), _HIDDEN)
         existence = self._dense(tf.reduce_max(second, axis=1), "existence")[:, 0]
 
-        attended = _attend(tf.nn.relu(self._dense(context, "attention")), is_word, ATTENTION_HEADS)
+        attended = _attend(tf.nn.relu(self._dense(context, "attention")), is_word[:, None], ATTENTION_HEADS)
         scores = self._dense(tf.concat([words, context, attended], axis=-1), "output")
         return Prediction(scores, existence)
 
@@ -93,8 +87,8 @@ class Network:
         forward, backward = tf.unstack(tf.scan(step, tf.stack(inputs, axis=1), (start, start))[0], axis=1)
         return tf.transpose(tf.concat([forward, reverse(backward)], axis=-1), [1, 0, 2])
 
-    def _transformer_layer(self, states: tf.Tensor, is_token: tf.Tensor, name: str) -> tf.Tensor:
-        mixed = _attend(self._dense(states, f"{name}.attend"), is_token, TRANSFORMER_HEADS)
+    def _transformer_layer(self, states: tf.Tensor, is_visible: tf.Tensor, name: str) -> tf.Tensor:
+        mixed = _attend(self._dense(states, f"{name}.attend"), is_visible, TRANSFORMER_HEADS)
         states = self._norm(states + self._drop(self._dense(mixed, f"{name}.mix")), f"{name}.mix_norm")
         wide = tf.nn.gelu(self._dense(states, f"{name}.widen"))
         return self._norm(states + self._drop(self._dense(wide, f"{name}.narrow")), f"{name}.narrow_norm")
@@ -121,10 +115,11 @@ def _times(rows: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
     return tf.reshape(product, [*tf.unstack(tf.shape(rows))[:-1], kernel.shape[1]])
 
 
-def _attend(projected: tf.Tensor, is_real: tf.Tensor, heads: int) -> tf.Tensor:
+def _attend(projected: tf.Tensor, is_visible: tf.Tensor, heads: int) -> tf.Tensor:
+    """`is_visible` is (texts, 1 or length, length): whether the row's token may attend to the column's."""
     texts, length, width = tf.shape(projected)[0], tf.shape(projected)[1], projected.shape[-1] // 3
     split = tf.reshape(projected, [texts, length, 3 * heads, width // heads])
     query, key, value = tf.split(tf.transpose(split, [0, 2, 1, 3]), 3, axis=1)
     match = tf.matmul(query * (width / heads) ** -0.5, key, transpose_b=True)
-    attention = tf.nn.softmax(match + tf.where(is_real, 0.0, _HIDDEN)[:, None, None])
+    attention = tf.nn.softmax(match + tf.where(is_visible, 0.0, _HIDDEN)[:, None])
     return tf.reshape(tf.transpose(attention @ value, [0, 2, 1, 3]), [texts, length, width])

@@ -15,7 +15,7 @@ from rasa_topid.open_intents.training.augmenting import composed, retyped
 from rasa_topid.open_intents.training.fitting import Schedule, fit
 from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
-from rasa_topid.open_intents.weights import Weights
+from rasa_topid.weights import Weights
 
 Report = Callable[[str, float], None]
 """Told the stage's name and the share of it that is done."""
@@ -29,7 +29,7 @@ _ADAPTING_LESSONS = 1500
 class Course:
     """The stages of training on a data folder. Only `train.jsonl` must be there; see the model card."""
 
-    def __init__(self, folder: Path, *, seed: int, report: Report) -> None:
+    def __init__(self, folder: Path, *, seed: int, report: Report = lambda stage, share_done: None) -> None:
         self._folder, self._seed, self._report = folder, seed, report
         labelled = read_labelled(folder / "train.jsonl")
         self._parsed = self._optional("parsed.jsonl")
@@ -50,18 +50,20 @@ class Course:
         return self._fit("Pre-training", weights, [*map(Lesson.from_row, rows)], Schedule(batch_tokens=600))
 
     def fine_tune(self, weights: Weights, *, epochs: int) -> Weights:
-        lessons = self._epochs(epochs, Random(self._seed + 1))
+        lessons = self.epochs(epochs, Random(self._seed + 1))
         return self._fit("Fine-tuning", weights, lessons, Schedule(batch_tokens=800))
 
     def harden(self, weights: Weights, *, epochs: int) -> Weights:
         """With the adversarial loss, which pays once the network has begun to overfit."""
         schedule = Schedule(rate=6e-4, transformer_rate=1e-4, perturbation=0.06, batch_tokens=900)
         return self._fit(
-            "Adversarial training", weights, self._epochs(epochs, Random(self._seed + 3)), schedule
+            "Adversarial training", weights, self.epochs(epochs, Random(self._seed + 3)), schedule
         )
 
-    def _epochs(self, count: int, random: Random) -> list[Lesson]:
-        lessons = count * self._labelled
+    def epochs(self, count: float, random: Random) -> list[Lesson]:
+        """The labelled texts that many times, with made-up ones among them, all retyped."""
+        part = random.sample(self._labelled, round(count % 1 * len(self._labelled)))
+        lessons = int(count) * self._labelled + part
         answers = min(round(_ANSWERS_PER_LABELLED_TEXT * len(lessons)), len(self._answers))
         made = composed(self._labelled, round(_COMPOSED_PER_LABELLED_TEXT * len(lessons)), random)
         return [retyped(lesson, random) for lesson in lessons + made + random.sample(self._answers, answers)]

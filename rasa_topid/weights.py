@@ -1,4 +1,4 @@
-"""The network's weights by name, and the layout that training and serving both rely on."""
+"""A network's weights by name, as they are stored: large matrices in int8, the rest in float16."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,21 +7,9 @@ import numpy as np
 
 from rasa_topid import storage
 
-FILE = "open_intents.npz"
+SHIPPED = Path(__file__).parent / "shipped"
 TRANSFORMER_HEADS = 12
-ATTENTION_HEADS = 4
 NORM_EPSILON = 1e-12
-PAIR_WIDTH = 64
-# The Universal POS tags.
-WORD_CLASSES = (
-    *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),
-    *("PART", "PRON", "PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"),
-)
-# The columns of the network's output for a word.
-TAG_COLUMNS = slice(0, 3)
-CLASS_COLUMNS = slice(TAG_COLUMNS.stop, TAG_COLUMNS.stop + len(WORD_CLASSES))
-ACTION_COLUMNS = slice(CLASS_COLUMNS.stop, CLASS_COLUMNS.stop + 2 * PAIR_WIDTH)
-OBJECT_COLUMNS = slice(ACTION_COLUMNS.stop, ACTION_COLUMNS.stop + 2 * PAIR_WIDTH)
 
 _VERSION = 1
 # Seven bits: with eight, processors without VNNI overflow, and would give other results.
@@ -30,32 +18,32 @@ _LARGEST = 63
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """Arrays as stored: the transformer layers' matrices in int8, the rest in float16 for adapting."""
-
     branch: int
-    """The encoder's layer at which our own transformer layers take over."""
+    """How many of the encoder's layers come before these weights' own. For the encoder itself, 0."""
     layers: int
+    """How many transformer layers they have, named `layer0`, `layer1` and so on."""
     arrays: dict[str, np.ndarray]
 
     @classmethod
     def pack(cls, branch: int, layers: int, values: dict[str, np.ndarray]) -> "Weights":
+        """Integer arrays stay as they are."""
         arrays = {}
         for name, value in values.items():
             if name.startswith("layer") and value.ndim == 2:
                 arrays[name], arrays[f"{name}:scale"] = _quantise(value)
             else:
-                arrays[name] = value.astype(np.float16)
+                arrays[name] = value.astype(np.float16) if value.dtype.kind == "f" else value
         return cls(branch, layers, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> "Weights":
-        data, arrays = storage.load(folder / FILE, version=_VERSION)
+    def load(cls, file: Path) -> "Weights":
+        data, arrays = storage.load(file, version=_VERSION)
         return cls(data["branch"], data["layers"], arrays)
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+    def save(self, file: Path) -> None:
+        file.parent.mkdir(parents=True, exist_ok=True)
         data = {"branch": self.branch, "layers": self.layers}
-        storage.save(folder / FILE, version=_VERSION, data=data, arrays=self.arrays)
+        storage.save(file, version=_VERSION, data=data, arrays=self.arrays)
 
     def unpack(self) -> dict[str, np.ndarray]:
         return {name: self[name] for name in self.arrays if not name.endswith(":scale")}
@@ -68,6 +56,16 @@ class Weights:
         if f"{name}:scale" in self.arrays:
             return self.arrays[name], self.arrays[f"{name}:scale"]
         return _quantise(self[name])
+
+
+def renumbered(arrays: dict[str, np.ndarray], layers: range, *, first: int = 0) -> dict[str, np.ndarray]:
+    """The arrays of these transformer layers alone, with the layers counted from `first`."""
+    return {
+        f"layer{number}.{name.partition('.')[2]}": array
+        for number, layer in enumerate(layers, first)
+        for name, array in arrays.items()
+        if name.startswith(f"layer{layer}.")
+    }
 
 
 def _quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,11 +1,7 @@
-"""Gather the shipped model's training data in a work folder.
-
-python -m benchmarks.open_intents.prepare DATA WORK
-"""
+"""Gathers the open-intent tagger's training texts in a work folder."""
 
 import json
 import shutil
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -14,8 +10,8 @@ from rasa_topid.open_intents.markup import Row
 from rasa_topid.open_intents.training import EXAMPLES
 
 # Model-labelled lines of unlabelled.jsonl: [line from 0, [[action's start, end, object's start, end], ...]].
-LABELS = Path(__file__).with_name("labels.jsonl")
-WRITTEN = Path(__file__).with_name("written.txt")
+LABELS = Path(__file__).parent / "data/open-intents/labels.jsonl"
+WRITTEN = LABELS.with_name("written.txt")
 
 
 def read(path: Path) -> list:
@@ -49,7 +45,3 @@ def prepare(data: Path, work: Path) -> None:
     write(work / "train.jsonl", labelled)
     write(work / "to-parse.jsonl", labelled + chat)
     shutil.copyfile(data / "answers-train.jsonl", work / "answers-train.jsonl")
-
-
-if __name__ == "__main__":
-    prepare(Path(sys.argv[1]) / "open-intents", Path(sys.argv[2]))

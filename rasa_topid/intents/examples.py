@@ -1,5 +1,6 @@
 """A bot's training examples, as the core sees them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -41,3 +42,8 @@ def load_examples(folder: Path) -> list[Example]:
 def base_intent(intent: str) -> str:
     """The intent that stories and rules see: `faq` for `faq/hours`."""
     return intent.partition("/")[0]
+
+
+def name_as_text(intent: str) -> str:
+    """`faq/openingHours` as "faq opening hours"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", intent))).lower()

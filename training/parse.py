@@ -1,6 +1,6 @@
 """Label texts with spaCy's word classes, verbs and objects. Needs spaCy, and nothing of rasa-topid.
 
-python benchmarks/open_intents/parse.py MODEL < texts.jsonl > parsed.jsonl
+python training/parse.py MODEL < texts.jsonl > parsed.jsonl
 """
 
 import json

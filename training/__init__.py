@@ -1,0 +1,1 @@
+"""Makes every weight that ships. It is not part of the wheel."""
