@@ -2,11 +2,26 @@
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, Extra, ValidationError
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rasa_topid.errors import TopidError
+
+# Rasa holds pydantic at version 1, and other programs need version 2, which keeps the same API in
+# `pydantic.v1`. So the rest of the package takes pydantic's names from here.
+if TYPE_CHECKING:
+    import pydantic
+else:
+    try:
+        import pydantic.v1 as pydantic
+    except ImportError:
+        import pydantic
+
+BaseModel = pydantic.BaseModel
+Field = pydantic.Field
+ModelField = pydantic.fields.ModelField
+ValidationError = pydantic.ValidationError
+root_validator = pydantic.root_validator
+validator = pydantic.validator
 
 OptionsT = TypeVar("OptionsT", bound="Options")
 
@@ -15,7 +30,7 @@ class Options(BaseModel):
     """Base of every group of options: immutable, with unknown names refused."""
 
     class Config:
-        extra = Extra.forbid
+        extra = pydantic.Extra.forbid
         allow_mutation = False
 
     @classmethod
