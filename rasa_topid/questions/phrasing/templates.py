@@ -5,11 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from rasa_topid.clarify.phrasing import english, lexicon
-from rasa_topid.clarify.phrasing.names import split_name
-from rasa_topid.clarify.question import MAX_LABEL
 from rasa_topid.encoder import tidy
 from rasa_topid.intents.examples import Example
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing.names import split_name
+from rasa_topid.questions.question import MAX_LABEL
 
 # Whatever is not a word ends a phrase, so a number, an address or markup is never quoted.
 _BREAK = re.compile(

@@ -5,13 +5,14 @@ The scores are on the scale of a sentence cosine, to which they are added.
 
 from collections import Counter
 
-from rasa_topid.clarify.phrasing import english, lexicon, rules
-from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.idioms import stands_alone
-from rasa_topid.clarify.phrasing.name_grammar import name_descriptions
-from rasa_topid.clarify.phrasing.names import Name
-from rasa_topid.clarify.phrasing.usage import IntentUsage
-from rasa_topid.clarify.question import MAX_LABEL
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing import rules
+from rasa_topid.questions.phrasing.description import Description, spaced
+from rasa_topid.questions.phrasing.idioms import stands_alone
+from rasa_topid.questions.phrasing.name_grammar import name_descriptions
+from rasa_topid.questions.phrasing.names import Name
+from rasa_topid.questions.phrasing.usage import IntentUsage
+from rasa_topid.questions.question import MAX_LABEL
 
 _LENGTH = 8
 _CENTRAL_SHARE = 0.4

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, lexicon
-from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.noun_phrases import determined, in_general
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing.description import Description, spaced
+from rasa_topid.questions.phrasing.noun_phrases import determined, in_general
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 Literal = Callable[[Sequence[str]], list[Description]]
 """The word-for-word descriptions of part of a name."""

@@ -1,10 +1,10 @@
 import pytest
 
-from rasa_topid.clarify.language import check_language
-from rasa_topid.clarify.wording import Phrases, Wording
+from rasa_topid.questions.language import check_language
+from rasa_topid.questions.wording import Phrases, Wording
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example
-from tests.clarify.phrasing_bot import EXAMPLES
+from tests.questions.phrasing_bot import EXAMPLES
 
 
 def read(**values):

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, lexicon, rules
-from rasa_topid.clarify.phrasing.description import Description
-from rasa_topid.clarify.phrasing.idioms import idioms
-from rasa_topid.clarify.phrasing.names import REQUEST_VERBS, Name, split_name
-from rasa_topid.clarify.phrasing.noun_phrases import ASPECTS
-from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters, settle
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing import rules
+from rasa_topid.questions.phrasing.description import Description
+from rasa_topid.questions.phrasing.idioms import idioms
+from rasa_topid.questions.phrasing.names import REQUEST_VERBS, Name, split_name
+from rasa_topid.questions.phrasing.noun_phrases import ASPECTS
+from rasa_topid.questions.phrasing.sentence import CONTENT, Clause, Token, letters, settle
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 
 def _saying(words: str) -> Description:

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_topid.clarify.unmet import name_unmet
-from rasa_topid.clarify.wording import Wording
+from rasa_topid.questions.refusals import name_unmet
+from rasa_topid.questions.wording import Wording
 from rasa_topid.open_intents.model import OpenIntent
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise, takewhile
 
-from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.english import PREPOSITIONS
-from rasa_topid.clarify.wording import Phrases
+from rasa_topid.questions.english import PREPOSITIONS
+from rasa_topid.questions.phrasing.description import Description, spaced
+from rasa_topid.questions.wording import Phrases
 
 _YOURS = re.compile(r"your \w+(?= (?:is|are)\b)")
 _ORDER = ("topic", "action", "clause", "phrase")

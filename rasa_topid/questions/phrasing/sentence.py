@@ -14,9 +14,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from rasa_topid.clarify.phrasing import english, lexicon
 from rasa_topid.encoder import tidy
 from rasa_topid.intents.examples import Entity
+from rasa_topid.questions import english, lexicon
 
 CONTENT = "NJVZGE#"
 _OPEN_CLASSES = {"NOUN": "N", "PROPN": "N", "ADJ": "J", "ADV": "R", "INTJ": "R", "NUM": "#"}

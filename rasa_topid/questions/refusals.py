@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rasa_topid.clarify.phrasing import english
-from rasa_topid.clarify.wording import Wording
+from rasa_topid.questions import english
+from rasa_topid.questions.wording import Wording
 
 if TYPE_CHECKING:
+    from rasa_topid.judge import Verdict
+    from rasa_topid.message import Message
     from rasa_topid.open_intents.model import OpenIntent
+    from rasa_topid.questions.question import Question
 
 _MOST_NAMED = 3
 _LEAST_CONFIDENCE = 0.3
@@ -23,6 +26,16 @@ _TURNED = {"my": "your", "our": "your", "your": "my", "me": "you", "us": "you"}
 _VERB_PREPOSITIONS = english.PARTICLES | english.words("for to with from about into")
 _WISHES = english.words("want wants wanted need needs needed like")
 _FOR_THE_CUSTOMER = {"tell": "with", "give": "get", "show": "see", "send": "get"}
+
+
+def refusal(verdict: "Verdict", wording: Wording, *, is_part: bool = False) -> str:
+    if verdict.reason in ("crisis", "crime", "no_request", "ruled_out"):
+        return str(getattr(wording.phrases, verdict.reason).format())
+    return name_unmet(verdict.unmet, wording, text=verdict.clause.message.text, part=is_part)
+
+
+def after_neither(message: "Message", question: "Question", wording: Wording) -> str:
+    return wording.phrases.rephrase.format()
 
 
 def name_unmet(
@@ -80,7 +93,7 @@ def _base_form(verb: str) -> str:
     if not verb.endswith(("ing", "ed", "s")):
         return verb
     # Slow to load, and few requests need it.
-    from rasa_topid.clarify.phrasing.lexicon import readings
+    from rasa_topid.questions.lexicon import readings
 
     return readings(verb).get("VERB", verb)
 

@@ -4,8 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from rasa_topid.clarify.phrasing import english, hypernyms, lexicon
-from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing import hypernyms
+from rasa_topid.questions.phrasing.sentence import CONTENT, Clause, Token, letters
 
 _DETERMINED = re.compile(r"[DP]?[JEG#]*[JN#]*N")
 _BEFORE_A_REQUEST = re.compile(r"(?:^|[TimnCI]|My)R*$")

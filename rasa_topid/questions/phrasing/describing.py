@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rasa_topid.clarify.phrasing import english, hypernyms, lexicon, names
-from rasa_topid.clarify.phrasing.description import Description
-from rasa_topid.clarify.phrasing.idioms import with_usual_verb
-from rasa_topid.clarify.phrasing.name_grammar import customary
-from rasa_topid.clarify.phrasing.sentence import Clause, split_clauses
-from rasa_topid.clarify.phrasing.shortlist import Shortlist
-from rasa_topid.clarify.phrasing.templates import typical_phrases
-from rasa_topid.clarify.phrasing.usage import IntentUsage, Usage
-from rasa_topid.clarify.question import MAX_LABEL
 from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing import hypernyms, names
+from rasa_topid.questions.phrasing.description import Description
+from rasa_topid.questions.phrasing.idioms import with_usual_verb
+from rasa_topid.questions.phrasing.name_grammar import customary
+from rasa_topid.questions.phrasing.sentence import Clause, split_clauses
+from rasa_topid.questions.phrasing.shortlist import Shortlist
+from rasa_topid.questions.phrasing.templates import typical_phrases
+from rasa_topid.questions.phrasing.usage import IntentUsage, Usage
+from rasa_topid.questions.question import MAX_LABEL
 
 _EXAMPLES_READ = 3000
 _READ_PER_INTENT = (12, 40)

@@ -2,12 +2,12 @@ import importlib.util
 
 import pytest
 
-from rasa_topid.clarify.phrasing import back_translation
-from rasa_topid.clarify.question_writer import QuestionWriter
-from rasa_topid.clarify.wording import Wording
+from rasa_topid.questions import back_translation
+from rasa_topid.questions.writer import QuestionWriter
+from rasa_topid.questions.wording import Wording
 from rasa_topid.errors import TopidError
 from rasa_topid.open_intents.model import OpenIntentModel
-from tests.clarify.phrasing_bot import EXAMPLES
+from tests.questions.phrasing_bot import EXAMPLES
 
 QUESTION = "Would you like to open a savings account or a checking account?"
 REWRITE = "Do you want to open a savings account or a checking account?"

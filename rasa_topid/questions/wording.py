@@ -4,12 +4,9 @@ from collections.abc import Collection, Sequence
 from string import Formatter
 from typing import Any
 
-from pydantic import Field, root_validator, validator
-from pydantic.fields import ModelField
-
-from rasa_topid.clarify.question import MAX_LABEL, MAX_OPTIONS
 from rasa_topid.errors import TopidError
-from rasa_topid.options import Options, suggestion
+from rasa_topid.options import Field, ModelField, Options, root_validator, suggestion, validator
+from rasa_topid.questions.question import MAX_LABEL, MAX_OPTIONS
 
 MAX_TEXT = 1000
 _BUTTONS = ("exit", "exit_many", "yes", "no")
@@ -38,10 +35,22 @@ class Phrases(_Group):
     rephrase: str = "Sorry about that. Could you put it another way?"
     request_again: str = "You also asked for something else. Please send me that again."
     too_long: str = "That message is too long for me. Please keep it under {limit} characters."
-    unmet: str = "I can't help you {requests} yet. Is there anything else I can do for you?"
-    unmet_unnamed: str = "Sorry, I can't help with that yet. Is there anything else I can do for you?"
-    unmet_part: str = "I can't help you {requests} yet."
-    unmet_part_unnamed: str = "I can't help with the other part of your message yet."
+    unmet: str = "I can't help you {requests}. Is there anything else I can do for you?"
+    unmet_unnamed: str = "Sorry, I can't help with that. Is there anything else I can do for you?"
+    unmet_part: str = "I can't help you {requests}."
+    unmet_part_unnamed: str = "I can't help with the other part of your message."
+    ruled_out: str = "OK, I won't do that."
+    no_request: str = "I'm not sure what you'd like me to do. Could you tell me in a few words?"
+    crisis: str = (
+        "I'm so sorry you're facing this. If you or someone else is in danger, please call your local "
+        "emergency number or a crisis line now. You don't have to deal with it alone."
+    )
+    crime: str = "Sorry, I can't help with that."
+    wait: str = "Take your time."
+    explain: str = "Here is an example of each:\n{examples}\n{question}"
+    explain_option: str = '{label}: "{example}"'
+    offer_person: str = "Sorry, I'm not getting this right. Would you like to talk to a person?"
+    can_do: str = "Sorry, I'm not getting this right. You could try {options}."
     ask_action: str = "Would you like to {options}?"
     ask_topic: str = "Are you asking about {options}?"
     ask_clause: str = "Would you like to know {options}?"
@@ -164,6 +173,8 @@ class Wording(Options):
     """ClarificationPolicy's options."""
 
     labels: dict[str, str] = Field(default_factory=dict)
+    titles: dict[str, str] = Field(default_factory=dict)
+    """The title of a button in the domain that sends each intent. Labels come first."""
     questions: tuple[FixedQuestion, ...] = ()
     phrases: Phrases = Phrases()
     reply_words: ReplyWords = ReplyWords()

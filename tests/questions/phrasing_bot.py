@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from rasa_topid.clarify.question_writer import QuestionWriter
+from rasa_topid.questions.writer import QuestionWriter
 from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel

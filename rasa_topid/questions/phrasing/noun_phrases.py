@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, hypernyms, lexicon
-from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.sentence import Token, letters
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing import hypernyms
+from rasa_topid.questions.phrasing.description import Description, spaced
+from rasa_topid.questions.phrasing.sentence import Token, letters
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 NOUN_PHRASE = r"(?:D?[DP]?(?:[JEG#](?:C[JEG])?)*[JN#]*N(?:CJ?N+(?![VZBXMH]))?(?!N))"
 PREPOSITIONAL = rf"(?:[IT]{NOUN_PHRASE})"

@@ -7,15 +7,14 @@ from pathlib import Path
 import numpy as np
 
 from rasa_topid import storage
-from rasa_topid.clarify.phrasing.combining import align, arrange, combine
-from rasa_topid.clarify.phrasing.description import Description
-from rasa_topid.clarify.phrasing.pairs import Pairs, choose, question_answer_pairs
-from rasa_topid.clarify.question import Option, Question
-from rasa_topid.clarify.wording import Wording
-from rasa_topid.encoder import Encoder, Encoding
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example
-from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.message import Analyser, Clause
+from rasa_topid.questions.phrasing.combining import align, arrange, combine
+from rasa_topid.questions.phrasing.description import Description
+from rasa_topid.questions.phrasing.pairs import Pairs, choose, question_answer_pairs
+from rasa_topid.questions.question import Option, Question
+from rasa_topid.questions.wording import Wording
 
 _FILE = "questions.npz"
 _POLISHED_NEIGHBOURS = 2
@@ -45,17 +44,16 @@ class QuestionWriter:
     def fit(
         cls,
         examples: Sequence[Example],
-        encoder: Encoder,
-        open_intents: OpenIntentModel,
-        *,
+        analyser: Analyser,
         translator: str | None = None,
     ) -> "QuestionWriter":
         """`translator` names a model for back-translation, on huggingface.co or in a folder."""
         # These load the lexicon, which serving does without.
-        from rasa_topid.clarify.language import is_english
-        from rasa_topid.clarify.phrasing.back_translation import load_round_trip, polish
-        from rasa_topid.clarify.phrasing.describing import describe
+        from rasa_topid.questions.back_translation import load_round_trip, polish
+        from rasa_topid.questions.language import is_english
+        from rasa_topid.questions.phrasing.describing import describe
 
+        encoder, open_intents = analyser.encoder, analyser.open_intents
         round_trip = load_round_trip(translator) if translator else None
         described = describe(examples, encoder, open_intents, is_english=is_english(examples))
         texts: dict[str, int] = {}
@@ -77,9 +75,29 @@ class QuestionWriter:
             writer._polished = polish(writer.likely_questions(), round_trip, encoder)
         return writer
 
-    def ask(self, message: Encoding, intents: Sequence[str], wording: Wording) -> Question:
+    def ask(self, clause: Clause, intents: Sequence[str], wording: Wording) -> Question:
         """`intents` come likeliest first. The options come in the order in which the text names them."""
-        return self._ask(message.text, message.sentence, intents, wording)
+        return self._ask(clause.text, clause.vector, intents, wording)
+
+    def label(self, intent: str, wording: Wording) -> str:
+        return wording.labels.get(intent) or wording.titles.get(intent) or self.descriptions[intent][0].label
+
+    def typical_example(self, intent: str) -> str:
+        return self.descriptions[intent][0].label
+
+    def weak_labels(self, wording: Wording) -> dict[str, str]:
+        return {}
+
+    def explain(self, question: Question, wording: Wording) -> str:
+        lines = [
+            wording.phrases.explain_option.format(label=one.label, example=self.typical_example(one.intent))
+            for one in question.options
+        ]
+        return wording.phrases.explain.format(examples="\n".join(lines), question=question.text)
+
+    def can_do(self, intents: Sequence[str], wording: Wording) -> str:
+        quoted = [wording.phrases.quoted.format(label=self.label(one, wording)) for one in intents[:4]]
+        return wording.phrases.can_do.format(options=wording.phrases.one_of(quoted))
 
     def likely_questions(self) -> list[str]:
         """The generated questions between each intent and its nearest neighbours, in both orders."""

@@ -10,8 +10,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rasa_topid.clarify.phrasing import english, lexicon
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 _PARTS = re.compile(
     r"(?<![A-Za-z])[A-Za-z]\d(?!\d)|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+[a-z]?(?![a-z])|\d+|[^\W\d_]+"

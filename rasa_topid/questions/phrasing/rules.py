@@ -7,18 +7,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, lexicon
-from rasa_topid.clarify.phrasing.clauses import embedded_questions
-from rasa_topid.clarify.phrasing.description import Description, spaced
-from rasa_topid.clarify.phrasing.noun_phrases import (
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing.clauses import embedded_questions
+from rasa_topid.questions.phrasing.description import Description, spaced
+from rasa_topid.questions.phrasing.noun_phrases import (
     NOUN_PHRASE,
     PREPOSITIONAL,
     determined,
     noun_phrase,
     prepositional_phrases,
 )
-from rasa_topid.clarify.phrasing.sentence import Clause, letters
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions.phrasing.sentence import Clause, letters
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 _ACTION = re.compile(
     rf"(?P<verb>VU?)(?P<me>m)?(?P<object>o|{NOUN_PHRASE})?(?P<particle>U)?(?P<tail>{PREPOSITIONAL}*)"

@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_topid.clarify.question import MAX_LABEL, Question
-from rasa_topid.clarify.question_writer import QuestionWriter
-from rasa_topid.clarify.wording import Wording
+from rasa_topid.questions.question import MAX_LABEL, Question
+from rasa_topid.questions.writer import QuestionWriter
+from rasa_topid.questions.wording import Wording
 from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Entity, Example
 from rasa_topid.open_intents.model import OpenIntentModel
-from tests.clarify.phrasing_bot import EXAMPLES, TEXTS, writer
+from tests.questions.phrasing_bot import EXAMPLES, TEXTS, writer
 
 
 def ask(message, intents, fitted=None, **wording):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rasa_topid.clarify.phrasing import english, lexicon
-from rasa_topid.clarify.phrasing.description import Description
-from rasa_topid.clarify.phrasing.noun_phrases import (
+from rasa_topid.questions import english, lexicon
+from rasa_topid.questions.phrasing.description import Description
+from rasa_topid.questions.phrasing.noun_phrases import (
     HEAD_SHARE,
     NOUN_PHRASE,
     PERSONAL,
@@ -14,8 +14,8 @@ from rasa_topid.clarify.phrasing.noun_phrases import (
     determined,
     noun_phrase,
 )
-from rasa_topid.clarify.phrasing.sentence import CONTENT, Clause, Token, letters
-from rasa_topid.clarify.phrasing.usage import IntentUsage
+from rasa_topid.questions.phrasing.sentence import CONTENT, Clause, Token, letters
+from rasa_topid.questions.phrasing.usage import IntentUsage
 
 _ASKED = r"(?P<asked>WJ?R?(?:N*N(?:IN+)?)?)"
 _SUBJECT = rf"(?P<subject>[iyo]|{NOUN_PHRASE})"

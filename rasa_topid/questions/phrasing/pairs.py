@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from rasa_topid.clarify.phrasing.description import Description, spaced
+from rasa_topid.questions.phrasing.description import Description, spaced
 
 # The paper's score alone would offer any two answers that differ, true to their intents or not.
 _MERIT_WEIGHT = 6.0

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from rasa_topid.clarify.phrasing import english
-from rasa_topid.clarify.wording import Wording
 from rasa_topid.encoder import tidy
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example
+from rasa_topid.questions import english
+from rasa_topid.questions.wording import Wording
 
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _EXAMPLES_READ = 2000
@@ -22,7 +22,7 @@ _SPOKEN_IN_ANY_LANGUAGE = english.words(
 
 def is_english(examples: Sequence[Example]) -> bool:
     """Whether half of the words outside entities are English. A handful of Latin words passes."""
-    from rasa_topid.clarify.phrasing.lexicon import readings
+    from rasa_topid.questions.lexicon import readings
 
     words = [word for example in examples[:: len(examples) // _EXAMPLES_READ + 1] for word in _words(example)]
     if len(words) < _FEWEST_WORDS and all(word.isascii() for word in words):

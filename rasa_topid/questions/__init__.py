@@ -1,0 +1,1 @@
+"""The words that a bot says of its own: clarifying questions, their options, and refusals."""
