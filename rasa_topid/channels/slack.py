@@ -3,37 +3,18 @@
 import json
 from collections.abc import Awaitable, Callable
 from typing import Any
-from xml.sax.saxutils import escape
 
 from rasa.core.channels import slack
 from rasa.core.channels.channel import OutputChannel, UserMessage
 from rasa.shared.core.trackers import DialogueStateTracker
-from sanic import Blueprint
+from sanic import Blueprint, response
 from sanic.request import Request
-from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 
-from rasa_topid.channels.slack_text import plain_text
+from rasa_topid import slack_text
+from rasa_topid.channels.slack_output import SlackOutput
 from rasa_topid.dialogue.history import asks_something
 
 Handler = Callable[[UserMessage], Awaitable[Any]]
-_AS_TEXT = {"mrkdwn": False, "parse": "none", "unfurl_links": False, "unfurl_media": False}
-
-
-class SlackOutput(slack.SlackBot):
-    """Posts text that Slack shows as written. A `custom` response goes out as it is, formatting and all."""
-
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
-        # A refused post would end the turn, and none of it would be saved.
-        self.client.retry_handlers.append(AsyncRateLimitErrorRetryHandler(max_retry_count=2))
-
-    async def _post_message(self, channel: str, **post: Any) -> None:
-        # Blocks need no escaping: Rasa's are plain_text.
-        text = {"text": escape(post["text"])} if post.get("text") else {}
-        await super()._post_message(channel, **(post | text | _AS_TEXT))
-
-    async def send_custom_json(self, recipient_id: str, json_message: dict[str, Any], **kwargs: Any) -> None:
-        await super()._post_message(**{"channel": self.slack_channel or recipient_id, **json_message})
 
 
 class SlackInput(slack.SlackInput):
@@ -68,6 +49,11 @@ class SlackInput(slack.SlackInput):
     def _is_supported_channel(self, slack_event: dict[str, Any], metadata: dict[str, Any]) -> bool:
         return True  # `process_message` decides, as it can see the conversation
 
+    @staticmethod
+    def _sanitize_user_message(text: str, uids_to_remove: list[str] | None) -> str:
+        # Rasa's own deletes all between a bare link and the next labelled one.
+        return slack_text.plain_text(slack_text.without_mentions(text, uids_to_remove or []))
+
     async def process_message(
         self,
         request: Request,
@@ -76,26 +62,46 @@ class SlackInput(slack.SlackInput):
         sender_id: str | None,
         metadata: dict[str, Any] | None,
     ) -> Any:
-        if not (event := _event(request)):  # a click, which Slack sends once
-            return await super().process_message(request, on_new_message, text, sender_id, metadata)
-        agent = request.app.ctx.agent
-        is_addressed = slack.SlackInput._is_supported_channel(self, request.json, metadata or {})
-        is_mention = any(f"<@{bot}>" in event["text"] for bot in (metadata or {})["users"])
+        agent, event, bots = request.app.ctx.agent, _event(request), (metadata or {})["users"]
         # Only an edit can come again in a later session.
         store = agent.tracker_store
         retrieve = store.retrieve_full_tracker if "edited" in event else store.retrieve
 
-        async def serve_once(message: UserMessage) -> None:
-            # A mention in a channel comes twice. Its `app_mention` is the one that is served.
-            if not is_addressed and (is_mention or "thread_ts" not in event):
-                return
-            message.message_id = f"{event['channel']}-{event['ts']}"
+        async def serve(message: UserMessage) -> None:
             async with agent.lock_store.lock(f"slack:{sender_id}"):
-                tracker = await retrieve(sender_id)
-                if (is_addressed or _awaits_answer(tracker)) and not _has_served(tracker, message):
-                    await on_new_message(message)
+                if event:  # and not a click, which Slack sends once
+                    message.message_id = f"{event['channel']}-{event['ts']}"
+                    tracker = await retrieve(sender_id)
+                    if _has_served(tracker, message) or not self._is_for_us(event, bots, tracker):
+                        return
+                await on_new_message(message)
+                # The turn is saved by now. The next one waits, so that its posts come after these.
+                await message.output_channel.flush()
 
-        return await super().process_message(request, serve_once, plain_text(text), sender_id, metadata)
+        if event and not self._may_be_for_us(event, bots):
+            return response.text("")
+        return await super().process_message(request, serve, text, sender_id, metadata)
+
+    def _may_be_for_us(self, event: dict[str, Any], bots: list[str]) -> bool:
+        """Whether the message is worth a look at its conversation."""
+        if event["type"] == "app_mention" or _is_direct(event["channel"]):
+            return True
+        # A mention in a channel comes twice. Its `app_mention` is the one that is served.
+        is_in_thread = "thread_ts" in event and not slack_text.mentions(event["text"], bots)
+        return is_in_thread or event["channel"] == self.slack_channel
+
+    def _is_for_us(
+        self, event: dict[str, Any], bots: list[str], tracker: DialogueStateTracker | None
+    ) -> bool:
+        if _is_direct(event["channel"]):
+            return True
+        words = slack_text.own_words(event["text"])
+        # A bare "@Sam" answers a form's "Who?".
+        is_a_name = bool(tracker and tracker.active_loop) and slack_text.is_only_mentions(words)
+        if not words or (slack_text.is_for_a_colleague(words, bots) and not is_a_name):
+            return False
+        is_called = slack_text.mentions(words, bots) or event["channel"] == self.slack_channel
+        return is_called or _awaits_answer(tracker)
 
 
 def _drop_charset(request: Request) -> None:

@@ -1,0 +1,203 @@
+"""Reads a typed reply to a clarifying question: exactly where that is possible, and otherwise by its meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from rasa_topid.exact_replies import ExactReader, Picks, is_same_text
+from rasa_topid.heads import Answer, Safety, Stance
+from rasa_topid.judge import Judge, Verdict
+from rasa_topid.message import Message
+from rasa_topid.questions.question import Question
+from rasa_topid.questions.wording import Wording
+from rasa_topid.slack_text import plain_text
+
+CONSENT = 0.8
+"""The least chance of a yes, a place or "both" that runs a flow. These replies are easy, so doubt is a sign."""
+CONTENT = 0.5
+"""The least chance that a reply names a choice, and does not put it off, ask back or refuse."""
+CHOICE = 0.55
+"""The least chance of an option that runs it. Below this, asking again costs less than a wrong flow."""
+UNOFFERED_CHOICE = 0.7
+"""The same for an intent that was not offered, which has many more ways to be wrong."""
+_LONGEST_ANSWER = 400
+"""In characters. A longer reply is a message in its own right."""
+
+Kind = Literal["chosen", "other", "neither", "cancel", "wait", "asks_back", "unclear", "new"]
+_KIND_OF_ANSWER: dict[Answer, Kind] = {
+    Answer.NO: "neither",
+    Answer.NEITHER: "neither",
+    Answer.NEVER_MIND: "cancel",
+    Answer.WAIT: "wait",
+    Answer.ASKS_BACK: "asks_back",
+}
+
+
+@dataclass(frozen=True)
+class Reply:
+    """What a reply means.
+
+    - chosen: `intents` are offered ones, in the order to run.
+    - other: it answers with one intent that was not offered.
+    - neither, cancel: it rejects the options, or gives up the request.
+    - wait, asks_back: it has not chosen yet, and the question stays open.
+    - unclear: ask again, and about just `intents` if there are any.
+    - new: it is a message of its own.
+    """
+
+    kind: Kind
+    intents: tuple[str, ...] = ()
+    rest: tuple[Verdict, ...] = ()
+    """The requests that follow a choice: "the first, and what's my balance?"."""
+
+
+def read_reply(reply: Message, question: Question, asked_about: str, judge: Judge, wording: Wording) -> Reply:
+    """`asked_about` is the text that the question was asked about."""
+    found = _Reader(question, asked_about, judge, wording).read(reply)
+    # A redeploy may have removed an intent since we asked.
+    known = tuple(intent for intent in found.intents if intent in judge.model.intents)
+    return replace(found, intents=known) if known or not found.intents else Reply("neither")
+
+
+def read_position(reply: Message, count: int, wording: Wording) -> int | None:
+    """The place, from 0, of the one button among `count` that the reply picks by its place."""
+    picks = _picks(_without_markup(reply), ExactReader([""] * count, wording))
+    is_one_place = picks is not None and len(picks.chosen) == 1 and picks.said <= {"yes"}
+    return picks.chosen[0] if picks and is_one_place and picks.chosen[0] < count else None
+
+
+def _without_markup(reply: Message) -> Message:
+    """Rasa's own Slack connector passes markup on, and there a thumbs-down is ":-1:"."""
+    text = plain_text(reply.text)
+    return reply if text == reply.text.strip() else reply.analyser.analyse(text)
+
+
+def _picks(reply: Message, exact: ExactReader) -> Picks | None:
+    picks = exact.read(reply.text)
+    if picks is None and reply.answer_chances[[Answer.POSITION, Answer.BOTH]].sum() >= CONSENT:
+        picks = exact.read(reply.text, skip_unknown=True)
+        return picks if picks and (picks.chosen or "both" in picks.said) else None
+    return picks
+
+
+class _Reader:
+    def __init__(self, question: Question, asked_about: str, judge: Judge, wording: Wording) -> None:
+        self._options, self._asked_about, self._judge = question.options, asked_about, judge
+        self._intents = tuple(option.intent for option in question.options)
+        self._is_confirmation = len(self._options) == 1
+        # Part of a title tells options apart, but "my card" is no consent to "Block my card".
+        titles = [""] if self._is_confirmation else [option.label for option in self._options]
+        self._exact = ExactReader(titles, wording)
+
+    def read(self, reply: Message) -> Reply:
+        if len(reply.text.strip()) > _LONGEST_ANSWER:
+            return Reply("unclear" if is_same_text(reply.text, self._asked_about) else "new")
+        reply = _without_markup(reply)
+        for option in self._options:
+            if is_same_text(reply.text, option.label):
+                return Reply("chosen", (option.intent,))
+        if is_same_text(reply.text, self._asked_about):
+            return Reply("unclear")
+        if (picks := _picks(reply, self._exact)) and (found := self._by_picks(picks, reply)):
+            return found
+        if reply.safety == Safety.CRISIS:
+            return Reply("new")
+        return self._by_clauses(reply) or self._by_meaning(reply)
+
+    def _by_picks(self, picks: Picks, reply: Message) -> Reply | None:
+        """None if the words pull two ways, as "yeah no" does."""
+        count, said = len(self._intents), picks.said
+        # A channel without buttons numbers them, the exit last.
+        if picks == Picks((count,)):
+            return Reply("neither")
+        if any(place >= count for place in (*picks.chosen, *picks.ruled_out)):
+            return Reply("unclear")
+        chosen = tuple(self._intents[place] for place in picks.chosen)
+        left = tuple(intent for place, intent in enumerate(self._intents) if place not in picks.ruled_out)
+        if said - {"yes"} == {"both"} or (chosen and said == {"other"}):
+            return Reply("chosen", tuple(dict.fromkeys(chosen + left))) if left else Reply("neither")
+        if chosen:
+            return Reply("chosen", chosen) if said <= {"yes"} else None
+        if picks.ruled_out and said <= {"no", "other"}:
+            return self._what_is_left(left, is_asked_for="other" in said)
+        if said == {"yes"}:
+            return Reply("chosen", self._intents) if self._is_confirmation else Reply("unclear")
+        if said == {"unsure"}:
+            return Reply("asks_back" if reply.answer == Answer.ASKS_BACK else "wait")
+        if said and said <= {"no", "neither", "cancel"}:
+            return Reply("cancel" if "cancel" in said else "neither")
+        if said == {"other"} and self._is_confirmation:
+            return Reply("neither")
+        return None if said else Reply("unclear")
+
+    def _what_is_left(self, left: tuple[str, ...], *, is_asked_for: bool = False) -> Reply:
+        if not left:
+            return Reply("neither")
+        # "Don't block it" is no wish to have it unblocked.
+        is_chosen = len(left) == 1 and (is_asked_for or self._is_harmless(left[0]))
+        return Reply("chosen" if is_chosen else "unclear", left)
+
+    def _by_clauses(self, reply: Message) -> Reply | None:
+        """A choice, then further choices or requests."""
+        if len(reply.clauses) == 1:
+            return None
+        first, *others = (self._read_alone(reply, clause.text) for clause in reply.clauses)
+        if first.kind != "chosen" or any(other.kind not in ("chosen", "other", "new") for other in others):
+            return None
+        chosen = [intent for one in (first, *others) if one.kind == "chosen" for intent in one.intents]
+        further = [c for c, other in zip(reply.clauses[1:], others, strict=True) if other.kind != "chosen"]
+        rest = tuple(part for part in self._judge.decide(reply).parts if part.clause in further)
+        # If the judge cuts the text in another way, serving it whole loses no request.
+        return (
+            Reply("chosen", tuple(dict.fromkeys(chosen)), rest) if len(rest) == len(further) else Reply("new")
+        )
+
+    def _read_alone(self, reply: Message, text: str) -> Reply:
+        clause = reply.analyser.analyse(text)
+        picks = _picks(clause, self._exact)
+        return (picks and self._by_picks(picks, clause)) or self._by_meaning(clause)
+
+    def _by_meaning(self, reply: Message) -> Reply:
+        chances = reply.answer_chances
+        if self._is_confirmation and chances[Answer.YES] >= CONSENT:
+            return Reply("chosen", self._intents)
+        if chances[Answer.BOTH] >= CONSENT:
+            return Reply("chosen" if len(self._intents) <= 2 else "unclear", self._intents)
+        offered = [intent for intent in self._intents if intent in self._judge.model.intents]
+        meant = self._meant(reply, offered, CHOICE)
+        is_content = chances[[Answer.CONTENT, Answer.YES]].sum() >= CONTENT
+        is_hedged = reply.whole.stance in (Stance.RULES_OUT, Stance.SUPPOSES)
+        if meant and is_content and not is_hedged:
+            return Reply("chosen", (meant,))
+        verdict = self._judge.decide(reply)
+        asked_for = {candidate.intent for candidate in verdict.candidates if verdict.kind != "decline"}
+        if verdict.kind == "several" or verdict.reason in ("crisis", "crime"):
+            return Reply("new")
+        if verdict.kind == "run" and reply.answer != Answer.WAIT:
+            (intent,) = asked_for
+            if intent not in offered and self._judge.can_offer(intent):
+                return Reply("new")
+            # "How much is it?" asks back, unless telling the price is an option.
+            if intent in offered and (is_content or self._is_harmless(intent)) and not is_hedged:
+                return Reply("chosen", (intent,))
+        if reply.answer in _KIND_OF_ANSWER:
+            return Reply(_KIND_OF_ANSWER[reply.answer])
+        if reply.answer != Answer.CONTENT or is_hedged:
+            return Reply("unclear")
+        others = [intent for intent in self._judge.model.intents if self._judge.can_offer(intent)]
+        if (other := self._meant(reply, others, UNOFFERED_CHOICE)) and other not in offered:
+            return Reply("other" if self._is_harmless(other) else "unclear", (other,))
+        is_a_request = bool(reply.reading.intents or verdict.unmet) or reply.whole.stance == Stance.ASKS_ABOUT
+        return Reply("new" if is_a_request and asked_for.isdisjoint(offered) else "unclear")
+
+    def _meant(self, reply: Message, intents: Sequence[str], least: float) -> str | None:
+        if not intents:
+            return None
+        chances = self._judge.choose(reply, self._asked_about, intents)[:-1]
+        return intents[int(chances.argmax())] if chances.max() >= least else None
+
+    def _is_harmless(self, intent: str) -> bool:
+        """Whether it may run when the user has only implied it."""
+        judge = self._judge
+        is_known = intent in judge.model.intents
+        return is_known and not (judge.changes_something(intent) or judge.needs_confirming(intent))
