@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from rasa_topid.questions import english
+from rasa_topid import english
 from rasa_topid.questions.wording import Wording
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ def _base_form(verb: str) -> str:
     if not verb.endswith(("ing", "ed", "s")):
         return verb
     # Slow to load, and few requests need it.
-    from rasa_topid.questions.lexicon import readings
+    from rasa_topid.lexicon import readings
 
     return readings(verb).get("VERB", verb)
 

@@ -10,6 +10,19 @@ from rasa_topid.questions.question import MAX_LABEL, MAX_OPTIONS
 
 MAX_TEXT = 1000
 _BUTTONS = ("exit", "exit_many", "yes", "no")
+# What a bot in another language must translate. The rest belong to composed questions and named requests,
+# which such a bot does not get, or have a stand-in.
+_SPOKEN_IN_ANY_LANGUAGE = frozenset(
+    "exit exit_many yes no ask_again closed cancelled rephrase request_again too_long unmet_unnamed "
+    "unmet_part_unnamed ask_label either".split()
+)
+_STAND_INS = {
+    "ruled_out": "cancelled",
+    "no_request": "rephrase",
+    "crime": "unmet_unnamed",
+    "can_do": "ask_label",
+}
+_WORDLESS = {"wait": "OK.", "explain": "{examples}\n{question}"}
 
 
 class _Group(Options):
@@ -66,6 +79,12 @@ class Phrases(_Group):
     either: str = "{first} or {last}"
     either_question: str = "{first}, or {last}"
 
+    @root_validator(pre=True)
+    def _stay_in_one_language(cls, values: dict[str, Any]) -> dict[str, Any]:  # noqa: N805
+        if not values.keys() >= _SPOKEN_IN_ANY_LANGUAGE:
+            return values
+        return {**_WORDLESS, **{name: values[other] for name, other in _STAND_INS.items()}, **values}
+
     @validator("*")
     def _can_be_filled(cls, phrase: str, field: ModelField) -> str:  # noqa: N805
         _check_text(phrase, MAX_LABEL if field.name in _BUTTONS else MAX_TEXT)
@@ -74,9 +93,13 @@ class Phrases(_Group):
         for name in sorted(used - allowed):
             offer = " and ".join(f"{{{name}}}" for name in sorted(allowed)) or "no fields"
             raise ValueError(f"it uses {{{name}}}, but takes {offer}")
-        for name in sorted(allowed & {"options", "label", "first", "last"} - used):
+        for name in sorted(allowed & {"options", "label", "first", "last", "examples", "example"} - used):
             raise ValueError(f"it needs {{{name}}}, or the options would be lost")
         return phrase
+
+    def untranslated(self) -> list[str]:
+        """The phrases that a bot in another language has still to set."""
+        return sorted(_SPOKEN_IN_ANY_LANGUAGE - self.__fields_set__)
 
     def one_of(self, choices: Sequence[str]) -> str:
         """The choices as a list in a sentence: "a, b or c"."""
@@ -120,7 +143,7 @@ class ReplyWords(_Group):
         "can't decide, don't understand, come again, hold on, hang on, one sec, one second, one moment, just "
         "a sec, just a second, just a moment, let me think, let me check, are you there, are you still "
         "there, give me a second, give me a sec, give me a minute, give me a moment, one minute, a minute, "
-        "are you sure, is that all, one more question"
+        "a second, are you sure, is that all, one more question"
     )
     first: tuple[str, ...] = _list("1, first, 1st, one, a, former, number one, option one, option a, top one")
     second: tuple[str, ...] = _list("2, second, 2nd, two, b")
@@ -143,8 +166,8 @@ class ReplyWords(_Group):
     filler: tuple[str, ...] = _list(
         "the, a, an, one, ones, option, choice, number, please, pls, plz, thanks, thank you, thx, of, them,"
         "those, these, that, this, it, is, it's, that's, i, i'd, i'll, want, need, like, would, take, pick,"
-        "choose, go with, let's, do, just, um, uh, er, hmm, oh, well, so, really, above, for, me, to, about,"
-        "i'm, thing, things, too"
+        "choose, go with, let's, do, just, um, uh, er, hmm, oh, well, so, really, above, for, me, about,"
+        "i'm, thing, things, too, i want to, i'd like to, i need to"
     )
 
     @validator("*", pre=True)

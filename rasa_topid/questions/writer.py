@@ -50,7 +50,7 @@ class QuestionWriter:
         """`translator` names a model for back-translation, on huggingface.co or in a folder."""
         # These load the lexicon, which serving does without.
         from rasa_topid.questions.back_translation import load_round_trip, polish
-        from rasa_topid.questions.language import is_english
+        from rasa_topid.languages import is_mostly_english as is_english
         from rasa_topid.questions.phrasing.describing import describe
 
         encoder, open_intents = analyser.encoder, analyser.open_intents

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing.description import Description
 from rasa_topid.questions.phrasing.noun_phrases import (
     HEAD_SHARE,

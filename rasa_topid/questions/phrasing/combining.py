@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise, takewhile
 
-from rasa_topid.questions.english import PREPOSITIONS
+from rasa_topid.english import PREPOSITIONS
 from rasa_topid.questions.phrasing.description import Description, spaced
 from rasa_topid.questions.wording import Phrases
 

@@ -9,7 +9,7 @@ import numpy as np
 from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example
 from rasa_topid.open_intents.model import OpenIntentModel
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing import hypernyms, names
 from rasa_topid.questions.phrasing.description import Description
 from rasa_topid.questions.phrasing.idioms import with_usual_verb

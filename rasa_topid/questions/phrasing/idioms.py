@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing.description import Description, spaced
 from rasa_topid.questions.phrasing.noun_phrases import determined, in_general
 from rasa_topid.questions.phrasing.usage import IntentUsage

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing import rules
 from rasa_topid.questions.phrasing.description import Description
 from rasa_topid.questions.phrasing.idioms import idioms

@@ -10,7 +10,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing.usage import IntentUsage
 
 _PARTS = re.compile(

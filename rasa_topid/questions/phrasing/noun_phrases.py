@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing import hypernyms
 from rasa_topid.questions.phrasing.description import Description, spaced
 from rasa_topid.questions.phrasing.sentence import Token, letters

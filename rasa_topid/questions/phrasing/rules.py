@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing.clauses import embedded_questions
 from rasa_topid.questions.phrasing.description import Description, spaced
 from rasa_topid.questions.phrasing.noun_phrases import (

@@ -16,7 +16,7 @@ from typing import Protocol
 
 from rasa_topid.encoder import tidy
 from rasa_topid.intents.examples import Entity
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 
 CONTENT = "NJVZGE#"
 _OPEN_CLASSES = {"NOUN": "N", "PROPN": "N", "ADJ": "J", "ADV": "R", "INTJ": "R", "NUM": "#"}

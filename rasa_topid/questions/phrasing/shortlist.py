@@ -5,7 +5,7 @@ The scores are on the scale of a sentence cosine, to which they are added.
 
 from collections import Counter
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing import rules
 from rasa_topid.questions.phrasing.description import Description, spaced
 from rasa_topid.questions.phrasing.idioms import stands_alone

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from rasa_topid.encoder import tidy
 from rasa_topid.intents.examples import Example
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing.names import split_name
 from rasa_topid.questions.question import MAX_LABEL
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from rasa_topid.questions import english, lexicon
+from rasa_topid import english, lexicon
 from rasa_topid.questions.phrasing import hypernyms
 from rasa_topid.questions.phrasing.sentence import CONTENT, Clause, Token, letters
 

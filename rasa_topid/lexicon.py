@@ -7,11 +7,18 @@ from functools import lru_cache
 
 import lemminflect
 
+from rasa_topid import english
+
 
 @lru_cache(maxsize=50_000)
 def readings(word: str) -> dict[str, str]:
     """The word's lemma for each class that it can have: NOUN, VERB, ADJ or ADV."""
     return {word_class: lemmas[0] for word_class, lemmas in lemminflect.getAllLemmas(word).items()}
+
+
+def is_word(word: str) -> bool:
+    """Whether a lower-case word is English."""
+    return word in english.CLOSED_CLASSES or word in english.EVERYDAY or bool(readings(word))
 
 
 def stem(word: str) -> str:

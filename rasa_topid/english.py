@@ -41,6 +41,9 @@ CLOSED_CLASSES = {
     for word in members
 }
 
+# Everyday words that lemminflect's tables lack.
+EVERYDAY = words("hi hello hey bye goodbye thanks yes yeah yep no nope ok okay app apps info wifi")
+
 MASS_NOUNS = words(
     "access accommodation advice assistance baggage bread cash cashback coffee content cover coverage credit "
     "data electricity equipment evidence feedback food fraud fuel furniture gas health help history immunity "
