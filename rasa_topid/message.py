@@ -1,5 +1,6 @@
 """A text, analysed once: its tokens, clauses, stances and open intents. Every later step reads this."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,6 +15,7 @@ from rasa_topid.open_intents.model import OpenIntent, OpenIntentModel, Reading
 
 Span = tuple[int, int]
 """Character offsets, end exclusive."""
+_EARLIER_CHARACTERS = 200
 
 
 class Analyser:
@@ -103,16 +105,17 @@ class Message:
         earlier = earlier.strip()[-_EARLIER_CHARACTERS:]
         lead = f"{earlier}. " if earlier[-1:].isalnum() else f"{earlier} "
         both = self.analyser.analyse(lead + self.text)
-        first = sum(start < len(lead) for start, _ in both.encoding.token_spans)
-        return Clause(both, range(first, both.whole.tokens.stop))
+        return both.within((len(lead), len(both.text)))
+
+    def within(self, span: Span) -> "Clause":
+        """The tokens that start in this span, as a clause."""
+        first, stop = (bisect_left(self.encoding.token_spans, (edge, 0)) for edge in span)
+        return Clause(self, range(first, stop))
 
     @cached_property
     def roles(self) -> np.ndarray:
         """Each token's `Role`."""
         return self.encoding.scores[:, heads.ROLE].argmax(axis=1)
-
-
-_EARLIER_CHARACTERS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,12 +137,12 @@ class Clause:
     @cached_property
     def vector(self) -> np.ndarray:
         """The request's meaning, with length 1. Background and what is ruled out count for little."""
-        return unit(self._focus @ self.message.encoding.token_states()[self._rows])
+        return unit(self._focus @ self.message.encoding.token_states()[self.rows])
 
     @cached_property
     def stance_chances(self) -> np.ndarray:
         """The chance of each `Stance`."""
-        return softmax(self._focus @ self.message.encoding.scores[self._rows, heads.STANCE])
+        return softmax(self._focus @ self.message.encoding.scores[self.rows, heads.STANCE])
 
     @property
     def stance(self) -> Stance:
@@ -162,12 +165,13 @@ class Clause:
         return tuple(intent for intent in self.message.reading.intents if self.holds(intent.action_span))
 
     @property
-    def _rows(self) -> slice:
+    def rows(self) -> slice:
+        """The clause's rows in any array that has one for each token."""
         return slice(self.tokens.start, self.tokens.stop)
 
     @cached_property
     def _focus(self) -> np.ndarray:
-        focus = self.message.encoding.focus[self._rows]
+        focus = self.message.encoding.focus[self.rows]
         return focus / focus.sum()
 
     def _span_of(self, tokens: range | list[int]) -> Span:

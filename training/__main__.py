@@ -12,17 +12,25 @@ from random import Random
 import numpy as np
 
 from rasa_topid import encoder as encoding
+from rasa_topid import storage
 from rasa_topid.encoder import LAYERS, Encoder
+from rasa_topid.intents import scorer
+from rasa_topid.message import Analyser
 from rasa_topid.open_intents import layout
+from rasa_topid.open_intents.model import OpenIntentModel
 from rasa_topid.open_intents.training.fitting import use_bfloat16
 from rasa_topid.open_intents.training.recipe import Course
 from rasa_topid.weights import SHIPPED, Weights
 from training import base, open_intents
 from training.bots import general_messages, public_bots, written_bots
 from training.episodes import Episodes
+from training.scorer import fit_scorer, trials
 from training.stages import Stage, run_stage
 
-STAGES = (Stage("public", tagger_epochs=2, episodes=350, written_share=0),)
+STAGES = (
+    Stage("public", tagger_epochs=2, episodes=350, written_share=0),
+    Stage("written", tagger_epochs=0.4, episodes=1100, written_share=0.9),
+)
 _ORDINARY_WORDS = 24
 
 
@@ -40,6 +48,7 @@ def main() -> None:
     encoder, tagger = base.split(_train_network(args.data, args.work))
     encoder.save(args.out / encoding.FILE)
     tagger.save(args.out / layout.FILE)
+    _train_scorer(args.data, args.out)
 
 
 def _prepare(data: Path, work: Path, parser: str) -> None:
@@ -65,6 +74,13 @@ def _train_network(data: Path, work: Path) -> base.Values:
             np.savez(checkpoint, **run_stage(stage, values, lessons, source, taught, random))
         values = dict(np.load(checkpoint))
     return values
+
+
+def _train_scorer(data: Path, out: Path) -> None:
+    analyser = Analyser(Encoder.load(out), OpenIntentModel.load(out))
+    bots = [bot for bot in written_bots() + public_bots(data / "corpora") if bot.is_held_out]
+    fitted = fit_scorer(list(trials(bots, analyser, Random(0))))
+    storage.save(out / scorer.FILE, version=scorer.VERSION, data={}, arrays=vars(fitted))
 
 
 def _ordinary(data: Path, work: Path) -> list[tuple[str, np.ndarray]]:

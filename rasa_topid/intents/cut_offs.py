@@ -1,16 +1,14 @@
-"""Cut-offs for asking and for falling back, fitted to a bot's held-out examples."""
+"""Cut-offs that keep to the rates which a builder has set, fitted to the bot's held-out examples."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-_DEFAULT_ASK_RATE, _DEFAULT_LOST_RATE = 0.2, 0.02
-# Under default settings a cut-off stays in these ranges. The lower ends keep a well-separated bot from
-# spending its budget on plain messages. The upper ends keep a few odd examples from silencing a small one.
-_RISK_RANGE = (0.38, 0.67)
-_OFF_TOPIC_RANGE = (0.35, 0.7)
-_NEGLIGIBLE_RISK = 0.05
+BREAK_EVEN = 0.5
+"""The cut-off at which the cheapest answer is taken."""
+_NEGLIGIBLE_RISK = 0.02
+"""A budget of questions is not spent below this."""
 
 
 @dataclass(frozen=True)
@@ -50,25 +48,23 @@ def fit_risk_cut_off(
         avoidable = np.sort(outcomes.risks[wrong & ~wrong_in_doubt])
         spare = max(_allowed(max_error_rate, count) - wrong_in_doubt.sum(), 0)
         # Clear examples say nothing of vague messages, so few errors are no reason to stop asking.
-        cut_off = float(np.nextafter(avoidable[spare:].min(initial=_RISK_RANGE[1]), -1))
-    elif max_ask_rate is not None:
-        cut_off = _NEGLIGIBLE_RISK
+        cut_off = float(np.nextafter(avoidable[spare:].min(initial=BREAK_EVEN), -1))
     else:
-        return float(np.clip(asking_at_most(_DEFAULT_ASK_RATE), *_RISK_RANGE))
+        cut_off = _NEGLIGIBLE_RISK
     if max_ask_rate is None:
         return cut_off
     return max(cut_off, asking_at_most(max_ask_rate)) if max_ask_rate else 1.0
 
 
-def fit_lost_cut_off(
-    off_topic: np.ndarray, *, max_lost_rate: float | None, max_ask_rate: float | None
+def fit_futility_cut_off(
+    futilities: np.ndarray, *, max_lost_rate: float | None, max_ask_rate: float | None
 ) -> float:
-    """The chance of being off topic above which to fall back."""
-    count = len(off_topic)
+    """The futility above which to decline. A refusal interrupts too, so `max_ask_rate` bounds it."""
     if max_lost_rate is not None:
-        return _exceeded_by(off_topic, _allowed(max_lost_rate, count))
-    rate = min(_DEFAULT_LOST_RATE, 1 if max_ask_rate is None else max_ask_rate)
-    return float(np.clip(_exceeded_by(off_topic, max(round(rate * count), 1)), *_OFF_TOPIC_RANGE))
+        return _exceeded_by(futilities, _allowed(max_lost_rate, len(futilities)))
+    if not max_ask_rate:
+        return BREAK_EVEN
+    return max(BREAK_EVEN, _exceeded_by(futilities, _allowed(max_ask_rate, len(futilities))))
 
 
 def _allowed(rate: float, count: int) -> int:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field, root_validator
-
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import base_intent
-from rasa_topid.options import Options, suggestion
+from rasa_topid.options import Field, Options, root_validator, suggestion
 
 
-class AmbiguityOptions(Options):
-    """The options of `AmbiguityDetector`. A rate is a share of the clear messages that the bot knows."""
+class JudgeOptions(Options):
+    """When to ask. A rate is a share of the clear messages that the bot knows."""
 
     max_ask_rate: float | None = Field(default=None, ge=0, le=1)
     max_error_rate: float | None = Field(default=None, ge=0, le=1)
@@ -20,6 +18,7 @@ class AmbiguityOptions(Options):
     t2: float | None = Field(default=None, ge=0, le=1)
     never_offer: tuple[str, ...] = ()
     always_confirm: tuple[str, ...] = ()
+    split_requests: bool = True
 
     @root_validator(skip_on_failure=True)
     def _agree(cls, values: dict[str, Any]) -> dict[str, Any]:  # noqa: N805
@@ -35,7 +34,7 @@ def is_listed(intent: str, names: Sequence[str]) -> bool:
     return intent in names or base_intent(intent) in names
 
 
-def check_intents(options: AmbiguityOptions, intents: Sequence[str]) -> None:
+def check_intents(options: JudgeOptions, intents: Sequence[str]) -> None:
     known = sorted({*intents, *map(base_intent, intents)})
     for option in ("never_offer", "always_confirm"):
         for name in getattr(options, option):

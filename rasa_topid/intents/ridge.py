@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rasa_topid.clarify.features import unit
+from rasa_topid.encoder import unit
 
 _SHARPNESS = 2.3
 _PENALTY = 0.05

@@ -28,18 +28,17 @@ class Speller:
         for word in words:
             self._by_initial[word[0]].append(word)
 
-    def mend(self, encoding: Encoding) -> str:
-        """The text with its typos mended. A word that the encoder or the dictionary knows is no typo."""
-        text, words = encoding.text, encoding.token_words
+    def corrections(self, encoding: Encoding) -> list[tuple[int, int, str]]:
+        """Each typo's span and the word meant. A word that the encoder or the dictionary knows is no typo."""
+        words = encoding.token_words
         in_pieces = {word for word, following in pairwise(words) if word == following}
         if not in_pieces:
-            return text
-        pieces, done = [], 0
-        for token, (start, end) in zip(encoding.word_starts.tolist(), encoding.word_spans, strict=True):
-            if words[token] in in_pieces and (meant := self._meant(text[start:end].lower())):
-                pieces += [text[done:start], meant]
-                done = end
-        return "".join([*pieces, text[done:]])
+            return []
+        return [
+            (start, end, meant)
+            for token, (start, end) in zip(encoding.word_starts.tolist(), encoding.word_spans, strict=True)
+            if words[token] in in_pieces and (meant := self._meant(encoding.text[start:end].lower()))
+        ]
 
     def _meant(self, word: str) -> str | None:
         if len(word) < _SHORTEST or not word.isalpha() or _CONTRACTION.fullmatch(word):

@@ -1,0 +1,47 @@
+"""What each way of answering a message is expected to cost. The bot takes the cheapest."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+MAX_OPTIONS = 4
+
+# In units of the user's patience. They were set on model-written bots that the encoder never saw.
+WRONG_ACTION = 5.0
+WRONG_INFORMATION = 3.0
+WRONG_REFUSAL = 2.6
+QUESTION = 0.5
+FURTHER_OPTION = 0.16
+NO_RIGHT_OPTION = 1.0
+"""On top of the question's own cost."""
+
+
+@dataclass(frozen=True)
+class Costs:
+    run: float
+    ask: float
+    decline: float
+    options: int
+    """How many options the cheapest question has."""
+
+    @classmethod
+    def of(cls, best: float, options: Sequence[float], unknown: float, *, changes_something: bool) -> "Costs":
+        """From the chances of the best intent, of those that can be offered, likeliest first, and of none."""
+        questions = [
+            QUESTION + further * FURTHER_OPTION + (1 - covered) * NO_RIGHT_OPTION
+            for further, covered in enumerate(accumulate(options[:MAX_OPTIONS]))
+        ]
+        run = (1 - best) * (WRONG_ACTION if changes_something else WRONG_INFORMATION)
+        ask = min(questions, default=run)
+        return cls(run, ask, (1 - unknown) * WRONG_REFUSAL, questions.index(ask) + 1 if questions else 0)
+
+    @property
+    def risk(self) -> float:
+        """From 0 to 1. Above a half, asking is cheaper than running."""
+        return self.run / (self.run + self.ask + 1e-9)
+
+    @property
+    def futility(self) -> float:
+        """From 0 to 1. Above a half, declining is cheaper than both."""
+        trying = min(self.run, self.ask)
+        return trying / (trying + self.decline + 1e-9)

@@ -1,0 +1,135 @@
+"""Trains the judge's scorer on bots that the encoder never saw, so that its chances hold for a new bot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+
+import numpy as np
+from scipy.optimize import minimize
+
+from rasa_topid.encoder import softmax
+from rasa_topid.intents.examples import name_as_text
+from rasa_topid.intents.features import Features
+from rasa_topid.intents.index import SHORTLIST, Evidence, ExampleIndex
+from rasa_topid.intents.scorer import Scorer, intent_inputs, network, unknown_inputs
+from rasa_topid.message import Analyser
+from training.bots import Bot, Intent
+
+_HIDDEN, _STEPS, _PENALTY = 12, 150, 1.5e-3
+_VARIANTS, _LEFT_OUT = 3, 1 / 8
+# How often each kind of message is taken to reach a bot. The calibration rests on this.
+_SHARES = {
+    "clear": 0.42,
+    "example": 0.22,
+    "vague": 0.07,
+    "missing": 0.14,
+    "left out": 0.08,
+    "no request": 0.07,
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    bot: str
+    text: str
+    kind: str
+    evidence: Evidence
+    is_right: np.ndarray
+    """For each intent of the shortlist."""
+
+
+def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[Trial]:
+    """Each bot's messages, judged by variants of it that have fewer intents and examples."""
+
+    @cache
+    def read(text: str) -> Features:
+        return Features.of(analyser.analyse(text).whole)
+
+    for bot in bots:
+        for variant in range(_VARIANTS):
+            intents = [intent for intent in bot.intents.values() if not intent.is_catch_all]
+            if not bot.is_written:
+                intents = random.sample(intents, min(len(intents), (80, 30, 12)[variant]))
+            kept = [
+                i for i in intents if (bot.is_written and not variant) or random.random() > _LEFT_OUT
+            ] or intents
+            groups, messages = [], []
+            for intent in intents:
+                texts = list(dict.fromkeys(line.text for line in intent.lines["e"]))[:14]
+                random.shuffle(texts)
+                held = min(variant if bot.is_written else 3, len(texts) - 2) if len(texts) > 2 else 0
+                if intent in kept:
+                    name = name_as_text(intent.name)[:60] or "intent"
+                    groups.append([read(text) for text in (name, *texts[held:][: random.choice([5, 8, 11])])])
+                messages += _messages(intent, texts[:held], is_kept=intent in kept)
+            messages += [("missing", line.text, ()) for line in bot.missing]
+            messages += [("vague", vague.line.text, vague.meanings) for vague in bot.vague]
+            index, names = ExampleIndex.fit(groups), np.array([intent.name for intent in kept])
+            for kind, text, meanings in messages:
+                if read(text).length:
+                    evidence = index.measure(read(text))
+                    yield Trial(bot.name, text, kind, evidence, np.isin(names[evidence.shortlist], meanings))
+
+
+def _messages(
+    intent: Intent, held: list[str], *, is_kept: bool
+) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    for kind, texts in (("example", held), ("clear", [line.text for line in intent.lines["+"]])):
+        yield from ((kind if is_kept else "left out", text, (intent.name,)) for text in texts)
+    for mark, lines in intent.lines.items():
+        if is_kept and mark.startswith("-"):
+            yield from (("missing" if mark == "-near" else "no request", line.text, ()) for line in lines)
+
+
+def fit_scorer(all_trials: Sequence[Trial]) -> Scorer:
+    kept = [trial for trial in all_trials if len(trial.is_right) == SHORTLIST]
+    kinds = np.array([trial.kind for trial in kept])
+    weights = np.zeros(len(kept))
+    for kind, share in _SHARES.items():
+        weights[kinds == kind] = share / max((kinds == kind).sum(), 1)
+    is_right = np.array([trial.is_right for trial in kept], float)
+    is_known = is_right.any(axis=1)
+
+    rows = np.array([intent_inputs(trial.evidence) for trial in kept])
+    # A vague message spreads its chance over its meanings.
+    intent = _fit(
+        rows[is_known], is_right[is_known] / is_right[is_known].sum(axis=1, keepdims=True), weights[is_known]
+    )
+    summaries = [
+        unknown_inputs(trial.evidence, network(row, *intent)) for trial, row in zip(kept, rows, strict=True)
+    ]
+    return Scorer(*intent, *_fit(np.array(summaries)[:, None], ~is_known[:, None], weights))
+
+
+def _fit(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Softmax over each trial's rows, or a sigmoid if it has one. Gives what `network` takes."""
+    count, choices, width = rows.shape
+    flat = rows.reshape(-1, width)
+    mean, spread = flat.mean(axis=0), flat.std(axis=0) + 1e-3
+    inputs = np.column_stack([(flat - mean) / spread, np.ones(len(flat))]).astype(np.float32)
+    weights, size = weights / weights.sum(), (width + 1) * (_HIDDEN + 1)
+
+    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        inward, outward = (
+            parameters[:size].reshape(width + 1, -1).astype(np.float32),
+            parameters[size:].astype(np.float32),
+        )
+        sums = inputs @ inward
+        hidden = np.tanh(sums[:, 1:])
+        logits = (sums[:, 0] + hidden @ outward).reshape(count, choices)
+        truth = targets
+        if choices == 1:
+            logits, truth = np.column_stack([logits, np.zeros(count)]), np.column_stack([targets, ~targets])
+        chances = softmax(logits.astype(float))
+        error = ((chances - truth) * weights[:, None])[:, :choices].ravel().astype(np.float32)
+        back = np.column_stack([error, error[:, None] * outward * (1 - hidden**2)])
+        gradient = np.concatenate([(inputs.T @ back).ravel(), error @ hidden])
+        fit = -weights @ (truth * np.log(chances + 1e-12)).sum(axis=1)
+        return fit + _PENALTY * parameters @ parameters / 2, gradient + _PENALTY * parameters
+
+    start = np.random.default_rng(0).normal(0, 0.1, size + _HIDDEN)
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _STEPS}).x
+    inward = found[:size].reshape(width + 1, -1)
+    scaled = inward[:-1] / spread[:, None]
+    return np.vstack([scaled, inward[-1] - mean @ scaled]), found[size:]
