@@ -10,6 +10,7 @@ pipeline:
 - name: rasa_topid.nlu.OpenIntentDetector
 - name: rasa_topid.nlu.OpenIntentExtractor
 - name: rasa_topid.nlu.AmbiguityDetector
+  always_confirm: [close_account, unblock_card]
 
 policies:
 - name: RulePolicy

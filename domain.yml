@@ -7,6 +7,7 @@ intents:
 - affirm
 - deny
 - stop
+- wait
 - inform
 - ask_capabilities
 - talk_to_agent
@@ -44,14 +45,38 @@ entities:
 - card_type:
     influence_conversation: false
 
+# These mappings read the answer to a form's question. A form's first message is read in actions/forms.py.
 slots:
   card_type:
     type: text
-    initial_value: debit
     influence_conversation: false
+    # By intent, so that "unblock my credit card" is no answer to "Which card shall I block?".
     mappings:
     - type: from_entity
       entity: card_type
+      intent: [inform, block_card]
+      conditions:
+      - active_loop: block_form
+    - type: from_entity
+      entity: card_type
+      intent: [inform, unblock_card]
+      conditions:
+      - active_loop: unblock_form
+    - type: from_entity
+      entity: card_type
+      intent: [inform, order_card]
+      conditions:
+      - active_loop: order_form
+    - type: from_entity
+      entity: card_type
+      intent: [inform, activate_card]
+      conditions:
+      - active_loop: activate_form
+    - type: from_entity
+      entity: card_type
+      intent: [inform, report_lost_card]
+      conditions:
+      - active_loop: lost_form
   opening_deposit:
     type: text
     influence_conversation: false
@@ -63,16 +88,8 @@ slots:
     type: text
     influence_conversation: false
     mappings:
-    - type: from_entity
-      entity: payee
-      intent: transfer_money
-    - type: from_entity
-      entity: payee
-      conditions:
-      - active_loop: transfer_form
-        requested_slot: recipient
     - type: from_text
-      not_intent: [stop, ask_capabilities, talk_to_agent, check_balance, block_card, report_lost_card, faq]
+      not_intent: [stop, wait, affirm, deny, ask_capabilities, talk_to_agent, check_balance, block_card, report_lost_card, faq]
       conditions:
       - active_loop: transfer_form
         requested_slot: recipient
@@ -82,9 +99,7 @@ slots:
     mappings:
     - type: from_entity
       entity: amount
-      intent: transfer_money
-    - type: from_entity
-      entity: amount
+      not_intent: [stop, wait, pay_bill, dispute_charge]
       conditions:
       - active_loop: transfer_form
         requested_slot: amount
@@ -98,21 +113,43 @@ slots:
     influence_conversation: false
     mappings:
     - type: from_text
-      not_intent: stop
+      not_intent: [stop, wait, affirm, deny, talk_to_agent, check_balance, block_card, report_lost_card]
       conditions:
       - active_loop: transfer_form
         requested_slot: reference
+  confirmed:
+    type: bool
+    influence_conversation: false
+    mappings:
+    - type: from_intent
+      intent: affirm
+      value: true
+      conditions:
+      - active_loop: transfer_form
+        requested_slot: confirmed
 
 forms:
   transfer_form:
-    required_slots:
-    - recipient
-    - amount
-    - reference
+    required_slots: [recipient, amount, reference, confirmed]
+  block_form:
+    required_slots: [card_type]
+  unblock_form:
+    required_slots: [card_type]
+  order_form:
+    required_slots: [card_type]
+  activate_form:
+    required_slots: [card_type]
+  lost_form:
+    required_slots: [card_type]
 
 actions:
 - action_send_transfer
-- action_drop_transfer
+- validate_transfer_form
+- validate_block_form
+- validate_unblock_form
+- validate_order_form
+- validate_activate_form
+- validate_lost_form
 - action_clarify_ask
 - action_clarify_resolve
 - action_clarify_stale
@@ -128,6 +165,12 @@ responses:
   - text: You're welcome.
   utter_stopped:
   - text: All right, I'll leave it there.
+  utter_left_form:
+  - text: All right, I haven't sent or changed anything.
+  utter_dropped_form:
+  - text: I've left your earlier request unfinished, and haven't sent or changed anything for it.
+  utter_take_your_time:
+  - text: Take your time.
   utter_go_on:
   - text: All right. What can I do for you?
   utter_nothing_more:
@@ -158,23 +201,49 @@ responses:
   - text: How much would you like to send?
   utter_ask_reference:
   - text: What reference should go with the transfer?
+  # No buttons: an old "Yes" stays clickable, and would confirm a later transfer.
+  utter_ask_confirmed:
+  - text: Shall I send {amount} to {recipient} now, with the reference "{reference}"?
+  utter_unclear_amount:
+  - text: I'm not sure how much that is. Please write it in dollars, like $1,250.50.
   utter_not_an_answer:
-  - text: Sorry, I can't use that. Say "stop" if you'd rather not send anything.
+  - text: Sorry, I can't use that. Say "stop" if you'd rather not go on.
   utter_pay_bill:
   - text: Your open bills are under Payments in the app. Tap one to pay it today.
   utter_dispute_charge:
   - text: I've opened a dispute. Mark the charge in the app, and we'll answer within three working days.
 
+  utter_ask_card_type:
+  - text: Which card do you mean?
+    buttons:
+    - {title: Debit card, payload: '/inform{{"card_type": "debit"}}'}
+    - {title: Credit card, payload: '/inform{{"card_type": "credit"}}'}
+    - {title: Both, payload: '/inform{{"card_type": "both"}}'}
   utter_card_blocked:
   - text: Your {card_type} card is blocked. Nobody can use it until you unblock it.
+  - text: Your credit card is blocked, and your debit card is blocked too. Nobody can use them until you unblock them.
+    condition:
+    - {type: slot, name: card_type, value: both}
   utter_card_unblocked:
   - text: Your {card_type} card is unblocked and ready to use.
+  - text: Both your cards are unblocked and ready to use.
+    condition:
+    - {type: slot, name: card_type, value: both}
   utter_card_ordered:
   - text: A new {card_type} card is on its way. It should reach you within five working days.
+  - text: A new credit card and a new debit card are on their way. They should reach you within five working days.
+    condition:
+    - {type: slot, name: card_type, value: both}
   utter_card_activated:
   - text: Your {card_type} card is now active.
+  - text: Both your cards are now active.
+    condition:
+    - {type: slot, name: card_type, value: both}
   utter_offer_block:
   - text: I'm sorry to hear that. Shall I block your {card_type} card?
+  - text: I'm sorry to hear that. Shall I block both your cards?
+    condition:
+    - {type: slot, name: card_type, value: both}
   utter_offer_replacement:
   - text: Would you like a replacement?
   utter_card_left_open:

@@ -7,7 +7,7 @@ from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import CollectingDispatcher
 from rasa_sdk.types import DomainDict
 
-TRANSFER_SLOTS = ("recipient", "amount", "reference")
+TRANSFER_SLOTS = ("recipient", "amount", "reference", "confirmed")
 
 
 class SendTransfer(Action):
@@ -17,17 +17,6 @@ class SendTransfer(Action):
     def run(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
     ) -> list[dict[str, Any]]:
-        recipient, amount, reference = (tracker.get_slot(slot) for slot in TRANSFER_SLOTS)
+        recipient, amount, reference, _ = (tracker.get_slot(slot) for slot in TRANSFER_SLOTS)
         dispatcher.utter_message(text=f'Sent {amount} to {recipient}, with the reference "{reference}".')
-        return [SlotSet(slot, None) for slot in TRANSFER_SLOTS]
-
-
-class DropTransfer(Action):
-    def name(self) -> str:
-        return "action_drop_transfer"
-
-    def run(
-        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
-    ) -> list[dict[str, Any]]:
-        dispatcher.utter_message(text="All right, I haven't sent anything.")
         return [SlotSet(slot, None) for slot in TRANSFER_SLOTS]

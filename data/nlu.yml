@@ -55,6 +55,7 @@ nlu:
     - of course
     - correct
     - yes, block it
+    - yes, send it
 
 - intent: deny
   examples: |
@@ -83,6 +84,22 @@ nlu:
     - don't send it
     - quit
     - let's not do this
+    - cancel everything
+    - abort
+    - leave it
+
+- intent: wait
+  examples: |
+    - hold on
+    - wait
+    - hang on a second
+    - one moment
+    - give me a minute
+    - let me think
+    - ok wait
+    - let me check first
+    - just a sec
+    - hmm, I'm not sure
 
 - intent: inform
   examples: |
@@ -96,6 +113,12 @@ nlu:
     - my [sister](payee)
     - to my [landlord](payee)
     - it's for my [dad](payee)
+    - [debit](card_type)
+    - [credit](card_type)
+    - my [credit](card_type) card
+    - the [debit](card_type) card
+    - the [credit](card_type) one
+    - [both](card_type) of them
 
 - intent: ask_capabilities
   examples: |

@@ -22,26 +22,21 @@ rules:
     - requested_slot: null
   - action: action_send_transfer
 
-- rule: Drop the transfer
+- rule: Leave the transfer form
   condition:
   - active_loop: transfer_form
-  steps:
-  - intent: stop
+  steps: &leave
+  - or:
+    - intent: stop
+    - intent: deny
   - action: action_deactivate_loop
   - active_loop: null
-  - action: action_drop_transfer
+  - action: utter_left_form
 
-- rule: Ask again when an answer does not fit the transfer
-  condition:
-  - active_loop: transfer_form
+- rule: Wait for the user
   steps:
-  - or:
-    - intent: inform
-    - intent: affirm
-    - intent: deny
-  - action: utter_not_an_answer
-  - action: transfer_form
-  - active_loop: transfer_form
+  - intent: wait
+  - action: utter_take_your_time
 
 - rule: Stop with nothing under way
   condition:
@@ -127,25 +122,101 @@ rules:
   - intent: dispute_charge
   - action: utter_dispute_charge
 
-- rule: Block a card
+- rule: Ask which card to block
   steps:
   - intent: block_card
+  - action: block_form
+  - active_loop: block_form
+
+- rule: Block the card
+  condition:
+  - active_loop: block_form
+  steps:
+  - action: block_form
+  - active_loop: null
   - action: utter_card_blocked
 
-- rule: Unblock a card
+- rule: Leave the block form
+  condition:
+  - active_loop: block_form
+  steps: *leave
+
+- rule: Ask which card to unblock
   steps:
   - intent: unblock_card
+  - action: unblock_form
+  - active_loop: unblock_form
+
+- rule: Unblock the card
+  condition:
+  - active_loop: unblock_form
+  steps:
+  - action: unblock_form
+  - active_loop: null
   - action: utter_card_unblocked
 
-- rule: Order a card
+- rule: Leave the unblock form
+  condition:
+  - active_loop: unblock_form
+  steps: *leave
+
+- rule: Ask which card to order
   steps:
   - intent: order_card
+  - action: order_form
+  - active_loop: order_form
+
+- rule: Order the card
+  condition:
+  - active_loop: order_form
+  steps:
+  - action: order_form
+  - active_loop: null
   - action: utter_card_ordered
 
-- rule: Activate a card
+- rule: Leave the order form
+  condition:
+  - active_loop: order_form
+  steps: *leave
+
+- rule: Ask which card to activate
   steps:
   - intent: activate_card
+  - action: activate_form
+  - active_loop: activate_form
+
+- rule: Activate the card
+  condition:
+  - active_loop: activate_form
+  steps:
+  - action: activate_form
+  - active_loop: null
   - action: utter_card_activated
+
+- rule: Leave the activate form
+  condition:
+  - active_loop: activate_form
+  steps: *leave
+
+- rule: Ask which card is lost
+  steps:
+  - intent: report_lost_card
+  - action: lost_form
+  - active_loop: lost_form
+
+# stories.yml goes on from here.
+- rule: Offer to block the lost card
+  condition:
+  - active_loop: lost_form
+  steps:
+  - action: lost_form
+  - active_loop: null
+  - action: utter_offer_block
+
+- rule: Leave the lost form
+  condition:
+  - active_loop: lost_form
+  steps: *leave
 
 - rule: Reset the PIN
   steps:

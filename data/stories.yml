@@ -4,6 +4,9 @@ stories:
 - story: A lost card is blocked and replaced
   steps:
   - intent: report_lost_card
+  - action: lost_form
+  - active_loop: lost_form
+  - active_loop: null
   - action: utter_offer_block
   - intent: affirm
   - action: utter_card_blocked
@@ -14,6 +17,9 @@ stories:
 - story: A lost card is blocked and not replaced
   steps:
   - intent: report_lost_card
+  - action: lost_form
+  - active_loop: lost_form
+  - active_loop: null
   - action: utter_offer_block
   - intent: affirm
   - action: utter_card_blocked
@@ -24,6 +30,9 @@ stories:
 - story: A lost card may still turn up
   steps:
   - intent: report_lost_card
+  - action: lost_form
+  - active_loop: lost_form
+  - active_loop: null
   - action: utter_offer_block
   - intent: deny
   - action: utter_card_left_open

@@ -119,7 +119,7 @@ class ExactReader:
         is_value = len(phrases) == 1 and any(map(str.isdigit, phrases[0][0]))
         otherwise = "filler" if skip_unknown or is_value else "unknown"
         meanings = (self._meanings.get(phrase, otherwise) for phrase in kept)
-        return list(dict.fromkeys(meaning for meaning in meanings if meaning != "filler"))
+        return [meaning for meaning in meanings if meaning != "filler"]
 
     def _phrases(self, words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         """The longest known phrase at each point, or else one word."""

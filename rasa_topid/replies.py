@@ -1,10 +1,10 @@
-"""Reads a typed reply to a clarifying question: exactly where that is possible, and otherwise by its meaning."""
+"""Reads a typed reply to a clarifying question: exactly if it can, and otherwise by its meaning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rasa_topid.exact_replies import ExactReader, Picks, is_same_text
+from rasa_topid.exact_replies import ExactReader, Picks, is_same_text, words_of
 from rasa_topid.heads import Answer, Safety, Stance
 from rasa_topid.judge import Judge, Verdict
 from rasa_topid.message import Message
@@ -13,7 +13,7 @@ from rasa_topid.questions.wording import Wording
 from rasa_topid.slack_text import plain_text
 
 CONSENT = 0.8
-"""The least chance of a yes, a place or "both" that runs a flow. These replies are easy, so doubt is a sign."""
+"""The least chance of a yes, a place or "both" that runs a flow. Plain ones score far higher."""
 CONTENT = 0.5
 """The least chance that a reply names a choice, and does not put it off, ask back or refuse."""
 CHOICE = 0.55
@@ -98,14 +98,16 @@ class _Reader:
                 return Reply("chosen", (option.intent,))
         if is_same_text(reply.text, self._asked_about):
             return Reply("unclear")
-        if (picks := _picks(reply, self._exact)) and (found := self._by_picks(picks, reply)):
+        if found := self._by_words(reply):
             return found
         if reply.safety == Safety.CRISIS:
             return Reply("new")
         return self._by_clauses(reply) or self._by_meaning(reply)
 
-    def _by_picks(self, picks: Picks, reply: Message) -> Reply | None:
-        """None if the words pull two ways, as "yeah no" does."""
+    def _by_words(self, reply: Message) -> Reply | None:
+        """None if it has other words than the listed ones, or if they pull two ways, as "yeah no" does."""
+        if (picks := _picks(reply, self._exact)) is None:
+            return None
         count, said = len(self._intents), picks.said
         # A channel without buttons numbers them, the exit last.
         if picks == Picks((count,)):
@@ -115,6 +117,9 @@ class _Reader:
         chosen = tuple(self._intents[place] for place in picks.chosen)
         left = tuple(intent for place, intent in enumerate(self._intents) if place not in picks.ruled_out)
         if said - {"yes"} == {"both"} or (chosen and said == {"other"}):
+            # Among three, "both" does not say which two.
+            if len(left) > 2 and (chosen or "both" in words_of(reply.text)):
+                return Reply("chosen", chosen) if len(chosen) > 1 else Reply("unclear")
             return Reply("chosen", tuple(dict.fromkeys(chosen + left))) if left else Reply("neither")
         if chosen:
             return Reply("chosen", chosen) if said <= {"yes"} else None
@@ -141,21 +146,17 @@ class _Reader:
         """A choice, then further choices or requests."""
         if len(reply.clauses) == 1:
             return None
-        first, *others = (self._read_alone(reply, clause.text) for clause in reply.clauses)
-        if first.kind != "chosen" or any(other.kind not in ("chosen", "other", "new") for other in others):
+        texts = [reply.analyser.analyse(clause.text) for clause in reply.clauses]
+        readings = [self._by_words(text) or self._by_meaning(text) for text in texts]
+        if readings[0].kind != "chosen" or any(r.kind not in ("chosen", "other", "new") for r in readings):
             return None
-        chosen = [intent for one in (first, *others) if one.kind == "chosen" for intent in one.intents]
-        further = [c for c, other in zip(reply.clauses[1:], others, strict=True) if other.kind != "chosen"]
-        rest = tuple(part for part in self._judge.decide(reply).parts if part.clause in further)
-        # If the judge cuts the text in another way, serving it whole loses no request.
-        return (
-            Reply("chosen", tuple(dict.fromkeys(chosen)), rest) if len(rest) == len(further) else Reply("new")
+        chosen = (intent for reading in readings if reading.kind == "chosen" for intent in reading.intents)
+        rest = (
+            replace(self._judge.decide(text), clause=clause)
+            for clause, text, reading in zip(reply.clauses, texts, readings, strict=True)
+            if reading.kind != "chosen"
         )
-
-    def _read_alone(self, reply: Message, text: str) -> Reply:
-        clause = reply.analyser.analyse(text)
-        picks = _picks(clause, self._exact)
-        return (picks and self._by_picks(picks, clause)) or self._by_meaning(clause)
+        return Reply("chosen", tuple(dict.fromkeys(chosen)), tuple(rest))
 
     def _by_meaning(self, reply: Message) -> Reply:
         chances = reply.answer_chances

@@ -40,6 +40,9 @@ stories:
   steps:
   - user: I have lost my card
     intent: report_lost_card
+  - action: lost_form
+  - active_loop: lost_form
+  - active_loop: null
   - action: utter_offer_block
   - user: yes please
     intent: affirm

@@ -11,8 +11,8 @@ from sanic import Blueprint, response
 from sanic.request import Request
 
 from rasa_topid import slack_text
+from rasa_topid._dialogue.history import asks_something
 from rasa_topid.channels.slack_output import SlackOutput
-from rasa_topid.dialogue.history import asks_something
 
 Handler = Callable[[UserMessage], Awaitable[Any]]
 

@@ -40,21 +40,34 @@ def texts(posts):
     return [post["text"] for post in posts]
 
 
+def error(name, status=200, **headers):
+    async def answer(request):
+        return web.json_response({"ok": False, "error": name}, status=status, headers=headers)
+
+    return answer
+
+
+async def gateway_page(request):
+    return web.Response(text="<h1>Service Unavailable</h1>", content_type="text/html", status=503)
+
+
+async def hang_up(request):
+    request.transport.close()
+    return web.Response()
+
+
 class Workspace:
     """Sends the `events` that the app subscribes to. Each act returns the bot's posts in answer to it."""
 
     def __init__(self, events):
         self.events = events
-        self.rate_limits = 0
-        """How many of the next posts to refuse."""
+        self.faults = []
+        """What to answer the next posts with, in place of taking them."""
         self._posts = []
 
     async def post_message(self, request):
-        if self.rate_limits:
-            self.rate_limits -= 1
-            return web.json_response(
-                {"ok": False, "error": "ratelimited"}, status=429, headers={"Retry-After": "0"}
-            )
+        if self.faults:
+            return await self.faults.pop(0)(request)
         post = await request.json()
         assert request.headers["Authorization"] == f"Bearer {TOKEN}"
         try:

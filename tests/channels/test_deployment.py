@@ -16,8 +16,8 @@ import pytest
 
 from benchmarks.load import crowd, pastes, send
 from bot import serve
-from rasa_topid.clarify.wording import Phrases
 from rasa_topid.errors import TopidError
+from rasa_topid.questions.wording import Phrases
 from rasa_topid.running.project import Project
 from tests.dialogue.chat import SAVINGS, VAGUE, says
 from tests.servers import HOST, postgres_port, redis_port  # noqa: F401

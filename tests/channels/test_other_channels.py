@@ -11,7 +11,7 @@ from rasa.core.channels import OutputChannel, RestInput, SocketIOInput, UserMess
 
 from benchmarks.load import send
 from rasa_topid import protocol
-from rasa_topid.clarify.wording import Phrases
+from rasa_topid.questions.wording import Phrases
 from tests.channels.webhooks import serving
 from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, Chat, says
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from rasa_topid.clarify.question import MAX_LABEL
-from rasa_topid.clarify.wording import Phrases
+from rasa_topid.questions.question import MAX_LABEL
+from rasa_topid.questions.wording import Phrases
 from tests.channels.slack import BOT, BOT_FILES, texts, titles, workspace
 from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, says
 from tests.dialogue.shop import Shop, rule
@@ -62,7 +62,7 @@ async def test_a_click_answers_the_question(slack, example_agent):
         f"<@{BOT}> savings",
         "savings <@U012AB3CD>",
         "<!here> savings",
-        "&gt; savings",
+        "~checking~ savings",
         "savings :slightly_smiling_face:",
         "savings, for me &amp; my wife",
         "savings, write to <mailto:jo@example.com|jo@example.com>",
@@ -118,7 +118,7 @@ async def test_a_bystanders_click_runs_nothing_and_leaves_the_question_open(slac
 
 
 async def test_a_retry_after_a_slow_answer_is_not_served_again(slack):
-    requests = slack.user().write("block my card")
+    requests = slack.user().write("block my debit card")
     assert len(await slack.deliver(*requests)) == 1
     retry = {"X-Slack-Retry-Num": "1", "X-Slack-Retry-Reason": "http_timeout"}
     assert await slack.deliver(*requests, headers=retry) == []
