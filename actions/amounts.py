@@ -11,7 +11,7 @@ _DOLLARS = re.compile(
 
 
 def in_dollars(typed: str) -> str | None:
-    """As the bot writes it: "$5,000" for "5k". None if it is in doubt, as "$1.500", "$10,50" and "€20" are."""
+    """For "5k", "$5,000". None if it is in doubt, as "$1.500", "$10,50" and "€20" are."""
     match = _DOLLARS.fullmatch(typed.strip().lower())
     dollars = Decimal(match["number"].replace(",", "")) * _FACTORS[match["factor"]] if match else 0
     return f"${dollars:,.2f}".removesuffix(".00") if dollars else None

@@ -1,4 +1,4 @@
-"""Checks what the forms are told. Each form starts empty, so that nothing is left over from an earlier one."""
+"""Checks what the forms are told. Each form starts empty, so nothing is left over from an earlier one."""
 
 import re
 from abc import ABC, abstractmethod
@@ -123,7 +123,7 @@ def _one_card(named: set[str]) -> str | None:
 
 
 def _details(dispatcher: CollectingDispatcher, tracker: Tracker) -> Slots:
-    """The recipient and the amount that the message names. One that is in doubt is None, and gets asked for."""
+    """The recipient and the amount that the message names. One in doubt is None, so the form asks."""
     details: Slots = {}
     if payees := _values(tracker, "payee"):
         payee = payees.pop()

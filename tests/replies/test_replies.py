@@ -14,7 +14,7 @@ from rasa_topid.replies import Reply, read_position, read_reply
 
 # The first example of each intent is its button's title.
 BOT = {
-    "open_savings": "Open a savings account|I want a savings account|I'd like to start saving and earn interest"
+    "open_savings": "Open a savings account|I want a savings account|I'd like to save and earn interest"
     "|sign me up for savings|set up an account to put money aside",
     "open_checking": "Open a checking account|I want a checking account|sign me up for checking"
     "|I need an account for everyday spending|set up an account that my salary is paid into",
@@ -191,8 +191,16 @@ def test_a_very_long_reply_is_a_message_of_its_own():
 
 @pytest.mark.parametrize(
     ("reply", "place"),
-    [("the second one", 1), ("I'll go for the last one", 2), ("1", 0), ("4", None), ("1 and 2", None)]
-    + [("give me 1 minute", None), ("not the first", None), ("the first, never mind", None)],
+    [
+        ("the second one", 1),
+        ("I'll go for the last one", 2),
+        ("1", 0),
+        ("4", None),
+        ("1 and 2", None),
+        ("give me 1 minute", None),
+        ("not the first", None),
+        ("the first, never mind", None),
+    ],
 )
 def test_a_bots_own_button_is_picked_by_its_place(reply, place):
     assert read_position(Analyser.default().analyse(reply), 3, Wording()) == place
