@@ -13,13 +13,15 @@ PREPOSITIONS = words(
     "of for from with without by via at in on into onto about after before during between through under "
     "per than as near using within until against around outside"
 )
-# The letters are explained in `sentence`.
+# One letter for each class, for `questions.sentence`.
 CLOSED_CLASSES = {
     word: letter
     for letter, members in {
-        "I": PREPOSITIONS,
+        "I": PREPOSITIONS | words("regarding towards among"),
+        "b": words("by via per"),
         "D": ARTICLES | words("some any another this that these those all every each"),
-        "P": words("my our your"),
+        "P": words("my our"),
+        "Y": words("your"),
         "T": words("to"),
         "B": words("am is are was were be been being"),
         "X": words("do does did"),
@@ -27,57 +29,51 @@ CLOSED_CLASSES = {
         "H": words("have has had"),
         "n": words("not never"),
         "i": words("i we"),
-        "y": words("you u"),
+        "y": words("you"),
         "m": words("me us"),
-        "o": words("it they them he she him there something anything everything someone anyone one mine"),
+        "o": words("it they them he she him her his their its there anything everything anyone one mine"),
+        "L": words("something someone somebody"),
         "W": words("what which who where when why how"),
         "C": words("and or"),
-        "J": words("due"),
         "S": words("but if because so since while although whether unless though"),
-        "R": words(
-            "please kindly today tomorrow yesterday tonight now still yet just also again really ever"
-        ),
+        "R": words("please kindly now still yet just also again really ever"),
     }.items()
     for word in members
 }
-
+FUNCTION_WORDS = frozenset(CLOSED_CLASSES) | words(
+    "want need like wish know tell show give get help ask more info information details let"
+)
+"""Words that any request may have, and that say nothing of its subject."""
+POINTERS = words("it they them he she him her his their this that these those")
+"""Words that mean something only after an earlier message."""
+DATES = words(
+    "today tomorrow yesterday tonight monday tuesday wednesday thursday friday saturday sunday january "
+    "february april june july august september october november december"
+)
 # Everyday words that lemminflect's tables lack.
-EVERYDAY = words("hi hello hey bye goodbye thanks yes yeah yep no nope ok okay app apps info wifi")
+EVERYDAY = DATES | words(
+    "hi hello hey bye goodbye thanks yes yeah yep no nope ok okay two three four five six seven eight nine ten "
+    "app apps info wifi ad ads lab labs bot max gym website offline inbox signup playlist podcast"
+)
+OBSCENE = re.compile(
+    r"\b(?:\w*(?:fuck|shit|bitch|asshole|porn)\w*|(?:cunt|dick|cock|bastard|whore|slut|idiot|moron)s?"
+    r"|nigg\w+|fag\w*|retard\w*|ass|arse|crap\w*|damn\w*|bloody|stupid|wtf)\b",
+    re.IGNORECASE,
+)
 
-MASS_NOUNS = words(
+_MASS_NOUNS = words(
     "access accommodation advice assistance baggage bread cash cashback coffee content cover coverage credit "
-    "data electricity equipment evidence feedback food fraud fuel furniture gas health help history immunity "
+    "data electricity equipment evidence feedback food fraud fuel furniture gas health help history "
     "income information info insurance interest internet jewelry knowledge laundry leave life luggage mail "
     "maintenance media merchandise milk money music news nutrition oil petrol postage privacy progress proof "
     "research safety security software storage stuff support tea traffic transport transportation travel "
-    "water weather wifi work maths math billing checking parking roaming shipping voicemail wi-fi takeaway "
-    "delivery cleaning"
+    "water wifi wi-fi work maths math billing checking parking roaming shipping voicemail delivery cleaning "
+    "training funding pricing housing people staff"
 )
-# There is one of each: "the weather", never "a weather".
-ONE_OF_A_KIND = words(
-    "timezone weather news radio internet volume traffic temperature app time date menu warranty calculator "
-    "printer newsletter website"
-)
-TIME_NOUNS = words("time minute hour day week weekend month year morning afternoon evening night noon date")
-# Verbs with a particle that are also nouns: "top up" and "a top-up".
-COMPOUNDS = frozenset(
-    tuple(compound.split("-"))
-    for compound in words(
-        "top-up sign-up sign-in log-in check-in check-out set-up pick-up follow-up carry-on back-up drop-off "
-        "add-on opt-out log-out  sign-out"
-    )
-)
-
 # Spellings that examples typed in lower case cannot show.
 SPELLINGS = {
-    re.sub("[-_]", "", name.lower()): name.replace("_", " ")
-    for name in words(
-        "Google PayPal Mastercard Amex Apple_Pay Google_Pay Apple_Watch Facebook Twitter Instagram WhatsApp "
-        "YouTube Netflix Spotify Uber Android iPhone iPad Microsoft Gmail Alexa Bluetooth Wi-Fi COVID "
-        "English Spanish French German to-do"
-    )
+    word.lower(): word for word in words("ID PIN SIM SMS ATM PDF FAQ TV UK USA Wi-Fi English")
 }
-_SPELT = re.compile("|".join(spelt for spelt in SPELLINGS.values() if not spelt.isalpha()))
 
 _NEGATED = {"can't": "can", "cant": "can", "cannot": "can", "won't": "will", "wont": "will", "ain't": "is"}
 _NEGATION = re.compile(r"(do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t")
@@ -87,6 +83,10 @@ _RUN_TOGETHER = {
     "whats": "what is",
     "wheres": "where is",
     "hows": "how is",
+    "whos": "who is",
+    "thats": "that is",
+    "theres": "there is",
+    "u": "you",
     "im": "i am",
     "ive": "i have",
     "wanna": "want to",
@@ -110,9 +110,8 @@ def spelt_out(word: str) -> list[str]:
     return _RUN_TOGETHER.get(word, word).split() or [word]
 
 
-def unspelt(text: str) -> list[str]:
-    """The text's words as tokens have them: in lower case, with "Apple Pay" as one."""
-    return _SPELT.sub(lambda match: re.sub("[- ]", "", match[0]), text).lower().split()
+def negated(auxiliary: str) -> str:
+    return {"can": "can't", "will": "won't"}.get(auxiliary, f"{auxiliary}n't")
 
 
 def indefinite_article(phrase: str) -> str:
@@ -124,4 +123,4 @@ def indefinite_article(phrase: str) -> str:
 
 
 def is_mass(noun: str) -> bool:
-    return noun in MASS_NOUNS or noun.endswith(("ness", "ware"))
+    return noun in _MASS_NOUNS or noun.endswith(("ness", "ware"))

@@ -53,6 +53,13 @@ class Languages:
         words = _words(text)
         return _LATIN if 2 * sum(word in self._foreign_words for word in words) > len(words) else ENGLISH
 
+    def of_example(self, example: Example) -> str:
+        """Like `of`, but a Latin example is in one of its intent's languages, whatever words it borrows."""
+        language, own = self.of(_without_entities(example)), self._of_intents[example.intent]
+        if language in own or language not in (ENGLISH, _LATIN, ""):
+            return language
+        return _LATIN if _LATIN in own else ENGLISH
+
     def speaks(self, intent: str, language: str) -> bool:
         """Whether the intent can be offered to someone who wrote in that language."""
         own = self._of_intents.get(intent)

@@ -1,4 +1,4 @@
-"""Lemmas and inflections. Asking does without: lemminflect is slow to load.
+"""Lemmas and inflections. Asking does without: the tables take a third of a second to load.
 
 Only its tables are used. Its guesser for unknown words would turn brand names into verbs.
 """
@@ -18,7 +18,14 @@ def readings(word: str) -> dict[str, str]:
 
 def is_word(word: str) -> bool:
     """Whether a lower-case word is English."""
-    return word in english.CLOSED_CLASSES or word in english.EVERYDAY or bool(readings(word))
+    return word in english.CLOSED_CLASSES or word in english.EVERYDAY or bool(readings(word)) or is_base_verb(word)
+
+
+def is_base_verb(word: str) -> bool:
+    if known := readings(word):
+        return known.get("VERB") == word
+    # The tables have "freeze" and "book", but not "unfreeze" or "rebook".
+    return word.startswith(("un", "re")) and len(word) > 5 and readings(word[2:]).get("VERB") == word[2:]
 
 
 def stem(word: str) -> str:
@@ -35,25 +42,6 @@ def is_plural(noun: str) -> bool:
     if lemma := readings(noun).get("NOUN"):
         return lemma != noun or noun.endswith("ings")
     return len(noun) > 3 and noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
-
-
-def singular(noun: str) -> str:
-    return readings(noun).get("NOUN", noun)
-
-
-def plural(noun: str) -> str:
-    return (
-        next(iter(lemminflect.getInflection(noun, "NNS", inflect_oov=False)), f"{noun}s")
-        if noun.islower()
-        else f"{noun}s"
-    )
-
-
-def verb_form(word: str) -> str:
-    """The letter of `sentence` for a verb's form."""
-    if readings(word).get("VERB", word) == word and not (word.endswith(("ing", "ed")) and not readings(word)):
-        return "V"
-    return "G" if word.endswith("ing") else "Z" if word.endswith("s") else "E"
 
 
 def inflect(verb: str, tag: str) -> str:

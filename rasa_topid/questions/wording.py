@@ -101,6 +101,16 @@ class Phrases(_Group):
         """The phrases that a bot in another language has still to set."""
         return sorted(_SPOKEN_IN_ANY_LANGUAGE - self.__fields_set__)
 
+    @property
+    def can_compose(self) -> bool:
+        """False where the phrases are translated and the frames of composed questions are still English."""
+        return bool(self.untranslated()) or "ask_action" in self.__fields_set__
+
+    def with_labels(self, phrase: str, labels: Sequence[str]) -> str:
+        """The phrase, with the labels quoted as its options. A quoted question ends the sentence itself."""
+        text = phrase.format(options=self.one_of([self.quoted.format(label=label) for label in labels]))
+        return text[:-1] if text.endswith(('?"?', '?".')) else text
+
     def one_of(self, choices: Sequence[str]) -> str:
         """The choices as a list in a sentence: "a, b or c"."""
         *others, last = choices

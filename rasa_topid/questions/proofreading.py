@@ -1,0 +1,132 @@
+"""Makes an example fit to show, and finds what is still wrong with it. Builders type their examples in haste."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from rasa_topid import english, lexicon
+from rasa_topid.intents.examples import Example
+from rasa_topid.message import Message
+from rasa_topid.questions.sentence import Sentence, Token
+from rasa_topid.questions.vocabulary import IntentWords, is_capitalised, keys_of
+
+PLAIN_WORD = re.compile(r"[^\W_]+(?:['/&-][^\W_]+)*|[A-Za-z]{1,2}\.[A-Za-z]{1,4}|,")
+"""No address, mention or markup."""
+
+_GREETING = re.compile(r"(?:(?:hi|hello|hey|ok|okay|so|also|just|now|please|kindly|sir|bot|,) )+")
+_COURTESIES = english.words("please kindly thanks sir ,")
+_SUBJECT_SHARE = 0.6
+"""A value that this share of an intent's examples has, and at least three, is what the intent is about."""
+_HABIT = 3
+"""A word in this many examples is meant, whatever the dictionary says."""
+
+_UNFINISHED = re.compile(r"^(?:[CSI,]|T[^V])|(?:[CS,P]|[^VEIT]D)$|^[^WBXMH].*[ITbBW]$|^.?$|^W.[ITD]?$")
+_NEEDS_ARTICLE = re.compile(r"(?<=[VEITBHUm])[ANK]*N(?![ANLK9])")
+_FAULTY_SHAPES = {
+    "a question in the order of a statement": r"^W[ANLR]*[iy]|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$",
+    "a question with no verb": r"^W(?!.*[BXMHVE])|^W[RA]?V",
+    "two verbs that do not fit": r"[MX][iy]?[TE]|^iVV|BiV|^iBV|MM|BB",
+    "two articles": r"PD|PP|Y[DP]",
+}
+_CLASHES = re.compile(
+    r"\b(\w+) \1\b|^i (?:is|are|has|does|\w+ing)\b|\b(?:does|is|has) (?:i|you|we)\b|\b(?:me|us) to know\b"
+    r"|\b(?:explain|suggest|say|recommend|describe) (?:me|about)\b|\b(?:tell|give) about\b",
+    re.IGNORECASE,
+)
+
+
+def proofread(example: Example, message: Message, words: IntentWords) -> Sentence:
+    """The example without its courtesies, in the bot's own spelling, and with its details marked."""
+    sentence = Sentence.read(message)
+    sentence = sentence.after(_GREETING) or sentence
+    tokens = [token for token in sentence.tokens if token.lower not in ("please", "kindly")]
+    while tokens and tokens[-1].lower in _COURTESIES:
+        tokens.pop()
+    hides_names = is_capitalised(example.text)
+    spelt = [
+        replace(token, text=_spelling(token, words, has_own_case=bool(place) and not hides_names))
+        for place, token in enumerate(tokens)
+    ]
+    return Sentence(tuple(_marked(token, example, words) for token in spelt))
+
+
+def faults(sentence: Sentence, words: IntentWords) -> list[str]:
+    """What a careful reader would object to, in words that the builder can act on."""
+    found = [
+        f"a word that may be misspelt, '{token.text}'"
+        for token in sentence.tokens
+        if not (token.is_known or _is_meant(token, words))
+    ]
+    found += [fault for fault, shape in _FAULTY_SHAPES.items() if re.search(shape, sentence.shape)]
+    if _UNFINISHED.search(sentence.shape) and not sentence.has_shape("[NLKV]"):
+        found.append("an unfinished sentence")
+    if _CLASHES.search(sentence.text) or any(_disagreements(sentence)):
+        found.append("words that do not agree")
+    # "Cancel booking" will do on a button, but not "Where is office?"
+    if re.search("[WBXMHiym]", sentence.shape) and any(missing_articles(sentence)):
+        found.append("a missing article")
+    return found
+
+
+def missing_articles(sentence: Sentence) -> Iterator[Token]:
+    for match in _NEEDS_ARTICLE.finditer(sentence.shape):
+        noun, before = sentence.tokens[match.end() - 1], sentence.tokens[: match.start()]
+        is_kind = [token.lower for token in before[-2:]] in (["type", "of"], ["kind", "of"])
+        if noun.text.islower() and not is_kind:
+            yield noun
+
+
+def _disagreements(sentence: Sentence) -> Iterator[Token]:
+    for one, following in pairwise(sentence.tokens):
+        if one.lower in ("a", "an") and one.lower != english.indefinite_article(following.text):
+            yield one
+    # The noun after "is the", "are the" and "a".
+    for match in re.finditer("(?:B[DPY]|D)[ANLK]*[NL](?![ANLKC])", sentence.shape):
+        first, noun = sentence.tokens[match.start()], sentence.tokens[match.end() - 1]
+        is_plural = lexicon.is_plural(noun.lower) and not english.is_mass(noun.lower.removesuffix("ings"))
+        if (first.lower in ("is", "a", "an") and is_plural) or (first.lower == "are" and noun.tag == "N"):
+            yield first
+
+
+def _spelling(token: Token, words: IntentWords, *, has_own_case: bool) -> str:
+    if token.tag not in "NLKAVER9":
+        return token.text
+    usual = words.bot.spelling(token.text)
+    if token.tag in "VER":
+        return token.lower
+    if not usual.islower():
+        return usual
+    if token.lower in english.SPELLINGS:
+        return english.SPELLINGS[token.lower]
+    if not token.is_known and token.text.isalpha() and words.bot.uses(usual) >= _HABIT and (
+        len(usual) <= 3 or not re.search("[aeiouy]", usual)
+    ):
+        return usual.upper()
+    if token.tag == "K":
+        return usual.capitalize()
+    return token.text if has_own_case and not lexicon.is_word(usual) else usual
+
+
+def _marked(token: Token, example: Example, words: IntentWords) -> Token:
+    start = token.span[0]
+    entity = next((one.name for one in example.entities if one.start <= start < one.end), "")
+    keys = keys_of(token.text)
+    is_name = token.tag == "K" or (token.tag in "NL" and token.text.istitle())
+    if keys and keys <= words.named:
+        is_detail = False
+    elif token.tag == "9" or token.lower in english.DATES or (entity and is_name):
+        is_detail = True
+    else:
+        is_subject = bool(keys) and all(
+            words.counts[key] >= max(_SUBJECT_SHARE * words.size, _HABIT if is_name else 2)
+            or (not entity and words.bot.spread[key] >= _HABIT)
+            for key in keys
+        )
+        is_detail = bool(entity or is_name) and not is_subject
+    return replace(token, entity=entity, is_detail=is_detail, tag="K" if is_name else token.tag)
+
+
+def _is_meant(token: Token, words: IntentWords) -> bool:
+    is_named = keys_of(token.text) <= words.named
+    return token.text[1:2].isupper() or words.bot.uses(token.text) + is_named >= _HABIT
