@@ -36,16 +36,21 @@ def real_bots(data: Path) -> dict[Path, list[Example]]:
             for row in read_rows(folder / "examples.jsonl")
         ]
     for folder in sorted(data.glob("bots/*/")):
-        files = [YAML(typ="safe").load(path) for path in sorted(folder.glob("data/**/*.yml"))]
         bots[folder] = [
-            _example(line.strip()[2:], block["intent"])
-            for file in files
-            for block in file.get("nlu") or ()
-            if "intent" in block
-            for line in block["examples"].splitlines()
-            if line.strip().startswith("- ")
+            example for path in sorted(folder.glob("data/**/*.yml")) for example in read_nlu(path)
         ]
     return bots
+
+
+def read_nlu(path: Path) -> list[Example]:
+    """The examples in one of Rasa's YAML files, read without Rasa."""
+    return [
+        _example(line.strip()[2:], block["intent"])
+        for block in YAML(typ="safe").load(path).get("nlu") or ()
+        if "intent" in block
+        for line in block["examples"].splitlines()
+        if line.strip().startswith("- ")
+    ]
 
 
 def read_rows(path: Path) -> list[dict]:

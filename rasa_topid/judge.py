@@ -19,6 +19,7 @@ from rasa_topid.intents.kinds import kinds_of
 from rasa_topid.intents.model import IntentModel
 from rasa_topid.intents.options import JudgeOptions, check_intents, is_listed
 from rasa_topid.intents.scorer import Belief
+from rasa_topid.languages import Languages
 from rasa_topid.message import Clause, Message
 from rasa_topid.open_intents.model import OpenIntent
 
@@ -39,7 +40,9 @@ _SURELY_SERVED = 0.9
 """From this chance on, the builder has an intent for the message, however grim it sounds."""
 _SURELY_UNMET = 0.75
 """From this chance on, the bot may say by name that it cannot do a thing."""
-_LEAST_SHORTLIST = 8
+_LEAST_OPTION = 0.04
+"""An intent less likely than this would look silly as an option, even as the only one."""
+_RANKED = 8
 
 
 @dataclass(frozen=True)
@@ -77,6 +80,7 @@ class Judge:
     def __init__(self, model: IntentModel, options: JudgeOptions, cut_offs: CutOffs) -> None:
         self.model, self.options, self._cut_offs = model, options, cut_offs
         self._kinds = kinds_of(model)
+        self._languages = Languages.fit(model.examples)
 
     @classmethod
     def fit(cls, model: IntentModel, options: JudgeOptions) -> "Judge":
@@ -87,7 +91,7 @@ class Judge:
         if ask_rate is None and error_rate is None and lost_rate is None:
             return judge
         futilities = np.array(
-            [judge._weigh(belief, _NO_CONTEXT)[2].futility for _, _, belief in judge._in_scope]
+            [judge._weigh(clause, belief, _NO_CONTEXT)[2].futility for _, clause, belief in judge._in_scope]
         )
         cut_offs = CutOffs(
             futility=fit_futility_cut_off(futilities, max_lost_rate=lost_rate, max_ask_rate=ask_rate)
@@ -217,12 +221,12 @@ class Judge:
         self, clause: Clause, belief: Belief, context: Context, *, doubts: bool | None = None
     ) -> Verdict:
         """`doubts` takes the place of the cut-off, to see what either answer would bring."""
-        best, options, costs = self._weigh(belief, context)
+        best, options, costs = self._weigh(clause, belief, context)
         kind = self._kinds[best.intent]
         if doubts is None:
             doubts = self._doubts(belief, costs)
         is_asked_for = (
-            belief.closeness == 1 or bool(context.expected) or self._is_asked_for(clause, best.intent)
+            belief.closeness == 1 or bool(context.expected) or self.is_asked_for(clause, best.intent)
         )
         if costs.futility > self._cut_offs.futility or (
             not is_asked_for and clause.stance == Stance.RULES_OUT
@@ -250,21 +254,25 @@ class Judge:
         )
         return verdict
 
-    def _weigh(self, belief: Belief, context: Context) -> tuple[Candidate, tuple[Candidate, ...], Costs]:
+    def _weigh(
+        self, clause: Clause, belief: Belief, context: Context
+    ) -> tuple[Candidate, tuple[Candidate, ...], Costs]:
         """The best intent, the options of the cheapest question, and what each answer would cost."""
         ranked = self._ranked(belief, context)
-        names = {candidate.intent for candidate in ranked}
+        names, language = {candidate.intent for candidate in ranked}, self._languages.of(clause.text)
         offered = [
             candidate
             for candidate in ranked
-            if self.can_offer(candidate.intent)
+            if candidate.confidence >= _LEAST_OPTION
+            and self.can_offer(candidate.intent)
+            and self._languages.speaks(candidate.intent, language)
             and not ("+" in candidate.intent and names.intersection(candidate.intent.split("+")))
         ]
         best = ranked[0]
         unserved = sum(c.confidence for c in ranked[1:] if self.is_out_of_scope(c.intent))
         costs = Costs.of(
             best.confidence,
-            [candidate.confidence for candidate in offered if candidate.confidence > 0.04],
+            [candidate.confidence for candidate in offered],
             belief.unknown + unserved,
             changes_something=self.changes_something(best.intent),
         )
@@ -274,7 +282,7 @@ class Judge:
         """The likeliest intents. Those that lead to one flow are one candidate."""
         chances = belief.chances
         flows: dict[str, Candidate] = {}
-        for position in (-belief.probabilities).argsort(kind="stable")[:_LEAST_SHORTLIST].tolist():
+        for position in (-belief.probabilities).argsort(kind="stable")[:_RANKED].tolist():
             intent = self.model.intents[position]
             first = flows.get(flow := context.twins.get(intent, intent), Candidate(intent, 0.0))
             flows[flow] = Candidate(first.intent, first.confidence + float(chances[position]))
@@ -287,7 +295,7 @@ class Judge:
         *_, second, first = [0.0, *np.sort(belief.probabilities).tolist()]
         return first < (t1 or 0) or first - second < (t2 or 0)
 
-    def _is_asked_for(self, clause: Clause, intent: str) -> bool:
+    def is_asked_for(self, clause: Clause, intent: str) -> bool:
         """An intent whose examples ask for an action runs unasked only if the clause's stance is like theirs."""
         if not self.changes_something(intent):
             return True
@@ -341,7 +349,9 @@ class Judge:
             ]
             return np.array(rows, bool).reshape(-1, 3)
 
-        risks = np.array([self._weigh(belief, _NO_CONTEXT)[2].risk for _, _, belief in self._in_scope])
+        risks = np.array(
+            [self._weigh(clause, belief, _NO_CONTEXT)[2].risk for _, clause, belief in self._in_scope]
+        )
         return Outcomes(risks, outcomes(doubts=False), outcomes(doubts=True))
 
 

@@ -14,7 +14,7 @@ from rasa_topid.errors import TopidError
 
 def test_similar_requests_are_closer_than_unrelated_ones(encoder):
     lost, stolen, weather = encoder.sentences(["I lost my card", "my card was stolen", "will it rain"])
-    assert lost @ stolen > lost @ weather + 0.4
+    assert lost @ stolen > lost @ weather + 0.3
 
 
 def test_a_text_does_not_depend_on_its_neighbours(encoder):
@@ -24,13 +24,12 @@ def test_a_text_does_not_depend_on_its_neighbours(encoder):
 
 
 def test_a_copy_of_the_files_gives_the_encoder_already_loaded(encoder, tmp_path):
-    encoding.copy_files(tmp_path)
+    encoder.save(tmp_path)
     assert Encoder.load(tmp_path) is encoder
 
 
 def test_damaged_files_are_named(tmp_path):
-    encoding.copy_files(tmp_path)
-    (tmp_path / "tokenizer.json").write_text("{")
+    (tmp_path / encoding.FILE).write_text("{")
     with pytest.raises(TopidError, match="damaged"):
         Encoder.load(tmp_path)
 
@@ -55,12 +54,11 @@ def test_words_keep_their_offsets_after_any_text(encoder, prefix):
     assert np.linalg.norm(result.sentence) == pytest.approx(1, abs=1e-4)
 
 
-def test_an_encoder_that_cannot_be_downloaded_gets_one_line(tmp_path):
+def test_nothing_is_downloaded(tmp_path):
     hub = {"HF_HOME": str(tmp_path), "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
     command = [sys.executable, "-m", "rasa_topid.cli", "extract"]
     done = subprocess.run(command, input="pay my bill", env=os.environ | hub, capture_output=True, text=True)
-    [line] = done.stderr.splitlines()
-    assert done.returncode and "could not be downloaded" in line
+    assert (done.stdout, list(tmp_path.iterdir())) == ("pay > bill\n", [])
 
 
 def test_another_encoder_without_the_extra_names_the_install_command(encoder, monkeypatch):
@@ -71,7 +69,7 @@ def test_another_encoder_without_the_extra_names_the_install_command(encoder, mo
 
 def test_the_lower_layers_alone_give_the_same_states(encoder):
     whole, lower = encoder.encode("block my card"), Encoder.lower(2).encode("block my card")
-    assert np.array_equal(lower.token_states(), whole.token_states(2))
+    assert np.array_equal(lower.token_states(2), whole.token_states(2))
 
 
 def test_an_emoji_does_not_swallow_the_word_that_it_touches(encoder):

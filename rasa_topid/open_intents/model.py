@@ -1,7 +1,7 @@
 """The trained TOP-ID network, served on ONNX Runtime."""
 
 import hashlib
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -25,7 +25,6 @@ class OpenIntentModel:
         self.weights = weights
         self._session = start_session(build_graph(weights))
         self._extractor = Extractor(weights)
-        self._recent = lru_cache(maxsize=8)(self._read)
 
     @staticmethod
     @cache
@@ -47,16 +46,13 @@ class OpenIntentModel:
         self.weights.save(folder / FILE)
 
     def read(self, encoding: Encoding) -> Reading:
-        """Read a text of any length. Thread-safe; the last few readings are remembered."""
-        return self._recent(encoding)
+        """Read a text of any length. Thread-safe."""
+        scored = [self._score(passage) for passage in passages(encoding, self.weights.branch)]
+        return Reading(encoding.text, scored, self._extractor)
 
     def attention(self, encoding: Encoding) -> list[tuple[Word, float]]:
         """Each word with the attention that it draws, from 0 to 1: the paper's table 5."""
         return self.read(encoding).attention()
-
-    def _read(self, encoding: Encoding) -> Reading:
-        scored = [self._score(passage) for passage in passages(encoding, self.weights.branch)]
-        return Reading(encoding.text, scored, self._extractor)
 
     def _score(self, passage: Passage) -> ScoredPassage:
         inputs = {"states": passage.states, "firsts": passage.firsts, "trigrams": passage.trigrams}

@@ -142,8 +142,7 @@ def test_any_text_gives_spans_that_fit_it(encoder, text):
         assert 0 < intent.confidence <= 1
 
 
-def test_components_share_one_reading_and_threads_agree(read):
-    assert read("order a pizza") is read("order a pizza")
+def test_threads_agree(read):
     texts = [f"send {amount} dollars to my sister and close the account" for amount in range(40)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(lambda text: read(text).intents, texts)) == [

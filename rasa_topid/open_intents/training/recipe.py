@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from rasa_topid.encoder import Encoder
+from rasa_topid.encoder import BASE_LAYERS, LAYERS, Encoder
 from rasa_topid.open_intents.labelled import read_labelled
 from rasa_topid.open_intents.markup import Row
 from rasa_topid.open_intents.model import OpenIntentModel
@@ -15,7 +15,7 @@ from rasa_topid.open_intents.training.augmenting import composed, retyped
 from rasa_topid.open_intents.training.fitting import Schedule, fit
 from rasa_topid.open_intents.training.initial import initial_weights
 from rasa_topid.open_intents.training.lessons import Lesson
-from rasa_topid.weights import Weights
+from rasa_topid.weights import Weights, renumbered
 
 Report = Callable[[str, float], None]
 """Told the stage's name and the share of it that is done."""
@@ -40,7 +40,9 @@ class Course:
         self._answers = _lessons(self._optional("answers-train.jsonl"), self._classes)
 
     def run(self, *, epochs: int) -> Weights:
-        weights = self.pretrain(initial_weights(branch=2, layers=4, seed=self._seed))
+        weights = self.pretrain(
+            initial_weights(branch=BASE_LAYERS, layers=LAYERS - BASE_LAYERS, seed=self._seed)
+        )
         return self.harden(self.fine_tune(weights, epochs=epochs), epochs=epochs)
 
     def pretrain(self, weights: Weights) -> Weights:
@@ -88,7 +90,16 @@ def adapted(model: OpenIntentModel, rows: Sequence[Row], *, seed: int, report: R
         retyped(lesson, random) for lesson in repeats * _lessons(rows, classes) + _lessons(rehearsed, classes)
     ]
     schedule = Schedule(rate=1.2e-3, transformer_rate=0, batch_tokens=512, seed=seed)
-    return fit(model.weights, lessons, schedule, partial(report, "Adapting"))
+    return fit(_on_base_layers(model.weights), lessons, schedule, partial(report, "Adapting"))
+
+
+def _on_base_layers(weights: Weights) -> Weights:
+    """With copies of the encoder's tuned layers, so that a later release's encoder cannot break the model."""
+    borrowed = range(BASE_LAYERS, weights.branch)
+    arrays = {name: array for name, array in weights.arrays.items() if not name.startswith("layer")}
+    arrays |= renumbered(Encoder.default().weights.arrays, borrowed)
+    arrays |= renumbered(weights.arrays, range(weights.layers), first=len(borrowed))
+    return Weights(weights.branch - len(borrowed), weights.layers + len(borrowed), arrays)
 
 
 def word_classes(model: OpenIntentModel, rows: Sequence[Row]) -> dict[str, list]:

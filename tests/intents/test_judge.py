@@ -5,33 +5,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.encoder import Encoder
+from benchmarks.real_bots import read_nlu
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Entity, Example
-from tests.clarify.small_bots import examples_of, judge_of, model_of
-
-
-def verdict(judge, text, ranking=None):
-    found = judge.assess(Encoder.default().encode(text), ranking)
-    return found.kind, {candidate.intent for candidate in found.candidates}
-
-
-def fit(examples, **options):
-    encoder = Encoder.default()
-    return AmbiguityJudge.fit(
-        IntentModel.fit(examples, encoder), examples, encoder, AmbiguityOptions(**options)
-    )
+from rasa_topid.intents.model import IntentModel
+from rasa_topid.judge import Judge, JudgeOptions
+from rasa_topid.message import Analyser
+from tests.intents.small_bots import decide, examples_of, fit, judge_of, model_of, verdict
 
 
 @pytest.fixture(scope="module")
 def bank_examples():
-    from rasa.shared.nlu.training_data.loading import load_data
-
-    from rasa_topid.nlu.component import read_examples
-
-    return read_examples(load_data(str(Path(__file__).parents[2] / "data" / "nlu.yml")), owner="The test")
+    return read_nlu(Path(__file__).parents[2] / "data" / "nlu.yml")
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +25,8 @@ def bank(bank_examples):
 
 
 @pytest.fixture
-def bank_with(bank, bank_examples, encoder):
-    return lambda **options: AmbiguityJudge.fit(
-        bank.model, bank_examples, encoder, AmbiguityOptions(**options)
-    )
+def bank_with(bank):
+    return lambda **options: Judge.fit(bank.model, JudgeOptions(**options))
 
 
 @pytest.mark.parametrize(
@@ -58,8 +41,8 @@ def bank_with(bank, bank_examples, encoder):
         "I want to open an account with $500",
     ],
 )
-def test_opening_an_account_is_torn_between_exactly_the_two_kinds(bank, text):
-    assert verdict(bank, text) == ("torn", {"open_savings_account", "open_checking_account"})
+def test_opening_an_account_is_asked_about_with_exactly_the_two_kinds(bank, text):
+    assert verdict(bank, text) == ("ask", {"open_savings_account", "open_checking_account"})
 
 
 @pytest.mark.parametrize(
@@ -82,8 +65,8 @@ def test_opening_an_account_is_torn_between_exactly_the_two_kinds(bank, text):
         ("250", "inform"),
     ],
 )
-def test_a_clear_message_is_sure(bank, text, intent):
-    assert verdict(bank, text) == ("sure", {intent})
+def test_a_clear_message_runs(bank, text, intent):
+    assert verdict(bank, text) == ("run", {intent})
 
 
 @pytest.mark.parametrize(
@@ -100,8 +83,8 @@ def test_a_clear_message_is_sure(bank, text, intent):
         "",
     ],
 )
-def test_what_the_bot_does_not_know_is_lost(bank, text):
-    assert verdict(bank, text)[0] == "lost"
+def test_what_the_bot_does_not_know_is_declined(bank, text):
+    assert verdict(bank, text)[0] == "decline"
 
 
 @pytest.mark.parametrize(
@@ -123,8 +106,8 @@ def test_what_the_bot_does_not_know_is_lost(bank, text):
         "My card is fine, so please don't block it",
     ],
 )
-def test_a_request_that_is_ruled_out_is_never_sure(bank_with, text):
-    assert verdict(bank_with(max_ask_rate=0), text)[0] != "sure"
+def test_a_request_that_is_ruled_out_never_runs(bank_with, text):
+    assert verdict(bank_with(max_ask_rate=0), text)[0] != "run"
 
 
 def test_the_example_bots_small_talk_is_never_offered(bank):
@@ -132,12 +115,12 @@ def test_the_example_bots_small_talk_is_never_offered(bank):
     assert hidden >= {"greet", "goodbye", "thank", "affirm", "deny", "stop", "inform"}
 
 
-def test_every_training_example_is_sure_of_its_own_intent(bank, bank_examples):
+def test_every_training_example_runs_its_own_intent(bank, bank_examples):
     for example in bank_examples[::5]:
-        assert verdict(bank, example.text.upper()) == ("sure", {example.intent})
+        assert verdict(bank, example.text.upper()) == ("run", {example.intent})
 
 
-def test_a_text_under_two_intents_is_torn_between_them():
+def test_a_text_under_two_intents_is_asked_about_with_them():
     judge = fit(
         [
             *examples_of("tickets"),
@@ -145,27 +128,27 @@ def test_a_text_under_two_intents_is_torn_between_them():
             Example("Admit one!", "cinema_ticket"),
         ]
     )
-    assert verdict(judge, "admit one") == ("torn", {"train_ticket", "cinema_ticket"})
+    assert verdict(judge, "admit one") == ("ask", {"train_ticket", "cinema_ticket"})
 
 
 @pytest.mark.parametrize(
     ("bot", "text", "kind", "intents"),
     [
-        ("tickets", "book a ticket", "torn", "train_ticket cinema_ticket"),
-        ("tickets", "I need a train ticket to Leeds", "sure", "train_ticket"),
-        ("tickets", "good evening", "sure", "greet"),
-        ("gym", "cancel", "torn", "cancel_class cancel_membership"),
-        ("gym", "I'd like to book", "torn", "book_class book_trainer"),
-        ("gym", "cancel tomorrow's class", "sure", "cancel_class"),
-        ("gym", "yes please", "sure", "affirm"),
-        ("home", "turn it off", "torn", "lights_off heating_off"),
-        ("home", "put the heating on", "sure", "heating_on"),
-        ("home", "please lock up", "sure", "lock_door"),
-        ("library", "what are the fees?", "torn", "faq/late_fees faq/printing_fees"),
-        ("library", "I want to renew", "torn", "renew_book renew_card"),
-        ("library", "order me a burger", "sure", "out_of_scope"),
-        ("library", "can I bring my dog?", "lost", "nlu_fallback"),
-        ("library", "can I bring my cat", "lost", "nlu_fallback"),
+        ("tickets", "book a ticket", "ask", "train_ticket cinema_ticket"),
+        ("tickets", "I need a train ticket to Leeds", "run", "train_ticket"),
+        ("tickets", "good evening", "run", "greet"),
+        ("gym", "cancel", "ask", "cancel_class cancel_membership"),
+        ("gym", "I'd like to book", "ask", "book_class book_trainer"),
+        ("gym", "cancel tomorrow's class", "run", "cancel_class"),
+        ("gym", "yes please", "run", "affirm"),
+        ("home", "turn it off", "ask", "lights_off heating_off"),
+        ("home", "put the heating on", "run", "heating_on"),
+        ("home", "please lock up", "run", "lock_door"),
+        ("library", "what are the fees?", "ask", "faq/late_fees faq/printing_fees"),
+        ("library", "I want to renew", "ask", "renew_book renew_card"),
+        ("library", "order me a burger", "run", "out_of_scope"),
+        ("library", "can I bring my dog?", "decline", "nlu_fallback"),
+        ("library", "can I bring my cat", "decline", "nlu_fallback"),
     ],
 )
 def test_small_bots(bot, text, kind, intents):
@@ -174,24 +157,24 @@ def test_small_bots(bot, text, kind, intents):
 
 @pytest.mark.parametrize("bot", ["tickets", "gym", "home"])
 @pytest.mark.parametrize("text", ["I want a pizza", "what's the weather", "qwrtp zxcv"])
-def test_small_bots_are_lost_on_other_subjects(bot, text):
-    assert verdict(judge_of(bot), text)[0] == "lost"
+def test_small_bots_decline_other_subjects(bot, text):
+    assert verdict(judge_of(bot), text)[0] == "decline"
 
 
 def test_a_bot_of_one_example_works():
     judge = fit([Example("lock the front door", "lock_door")])
-    assert verdict(judge, "please lock the door") == ("sure", {"lock_door"})
-    assert verdict(judge, "who won the football?")[0] == "lost"
+    assert verdict(judge, "please lock the door") == ("run", {"lock_door"})
+    assert verdict(judge, "who won the football?")[0] == "decline"
 
 
 def test_a_bot_with_nothing_in_scope_works():
     judge = fit([Example("order a pizza", "nlu_fallback"), Example("call a taxi", "nlu_fallback")])
-    assert verdict(judge, "get me a taxi")[0] == "lost"
+    assert verdict(judge, "get me a taxi")[0] == "decline"
     assert judge.expected().asked == 0
 
 
 def test_small_talk_is_found_whatever_its_name_and_is_never_offered():
-    added = [Example(text, "intent_1") for text in ("yes", "yeah", "of course", "sure")]
+    added = [Example(text, "intent_1") for text in ("yes", "yeah", "of course", "run")]
     added += [Example(city, "intent_2", (Entity("city", 0, len(city)),)) for city in ("Paris", "New York")]
     judge = fit([*examples_of("tickets"), *added])
     assert set(filter(judge.can_offer, judge.model.intents)) == {"train_ticket", "cinema_ticket"}
@@ -214,25 +197,25 @@ def test_copies_of_examples_do_not_flatter_the_bot():
 
 def test_an_overconfident_classifier_settles_no_doubt(bank):
     ranking = {"open_savings_account": 1.0, "unknown_intent": 0.0}
-    assert verdict(bank, "I want to open an account", ranking)[0] == "torn"
-    assert verdict(bank, "a card trick for my nephew", {"block_card": 1.0})[0] == "lost"
-    assert verdict(bank, "I lost my credit card yesterday", {"pay_bill": 1.0}) == (
-        "sure",
+    assert verdict(bank, "I want to open an account", ranking=ranking)[0] == "ask"
+    assert verdict(bank, "a card trick for my nephew", ranking={"block_card": 1.0})[0] == "decline"
+    assert verdict(bank, "I lost my credit card yesterday", ranking={"pay_bill": 1.0}) == (
+        "run",
         {"report_lost_card"},
     )
 
 
-def test_another_classifier_orders_a_close_call(encoder):
+def test_another_classifier_orders_a_close_call():
     judge = judge_of("tickets")
     for intent in ("train_ticket", "cinema_ticket"):
-        assert judge.assess(encoder.encode("book a ticket"), {intent: 1.0}).candidates[0].intent == intent
+        assert decide(judge, "book a ticket", ranking={intent: 1.0}).candidates[0].intent == intent
 
 
 def test_listed_intents_are_confirmed_or_never_offered():
     judge = judge_of("library", always_confirm=["faq"], never_offer=["renew_card"])
-    assert verdict(judge, "what are the late fees?") == ("unsure", {"faq/late_fees"})
-    assert verdict(judge, "my library card is expired") == ("sure", {"renew_card"})
-    assert verdict(judge, "I want to renew") == ("unsure", {"renew_book"})
+    assert verdict(judge, "what are the late fees?") == ("ask", {"faq/late_fees"})
+    assert verdict(judge, "my library card is expired") == ("run", {"renew_card"})
+    assert verdict(judge, "I want to renew") == ("ask", {"renew_book"})
 
 
 def test_a_misspelt_intent_is_named():
@@ -250,13 +233,13 @@ def test_a_misspelt_intent_is_named():
 )
 def test_options_that_cannot_hold_are_refused(options, cause):
     with pytest.raises(TopidError, match=cause):
-        AmbiguityOptions.read(options, owner="AmbiguityDetector")
+        JudgeOptions.read(options, owner="AmbiguityDetector")
 
 
 def test_the_papers_thresholds_replace_the_fitted_one():
-    assert verdict(judge_of("tickets", t2=0.0), "book a ticket")[0] == "sure"
-    assert verdict(judge_of("tickets", t2=0.3), "book a ticket")[0] == "torn"
-    assert verdict(judge_of("tickets", t1=1.0), "I need a train ticket to Leeds")[0] == "unsure"
+    assert verdict(judge_of("tickets", t2=0.0), "book a ticket")[0] == "run"
+    assert verdict(judge_of("tickets", t2=0.3), "book a ticket")[0] == "ask"
+    assert verdict(judge_of("tickets", t1=1.0), "I need a train ticket to Leeds")[0] == "ask"
 
 
 @pytest.mark.parametrize("rate", [0.05, 0.1, 0.3])
@@ -280,18 +263,18 @@ def test_the_curve_trades_questions_for_errors(bank, bank_examples):
     curve = bank.curve()
     assert [rates.asked for rates in curve] == sorted(rates.asked for rates in curve)
     assert curve[-1].wrong < bank.expected().wrong < curve[0].wrong
-    asked = [held.kind != "sure" for held in bank.held_out()]
+    asked = [held.kind != "run" for held in bank.held_out()]
     assert len(asked) == len(bank_examples)
     assert sum(asked) / len(asked) == pytest.approx(bank.expected().asked, abs=0.02)
 
 
-def test_a_stored_judge_gives_the_same_verdicts(tmp_path, encoder):
+def test_a_stored_judge_gives_the_same_verdicts(tmp_path):
     judge = judge_of("library", always_confirm=["renew_book"])
     model_of("library").save(tmp_path)
     judge.save(tmp_path)
-    loaded = AmbiguityJudge.load(tmp_path, IntentModel.load(tmp_path, encoder))
+    loaded = Judge.load(tmp_path, IntentModel.load(tmp_path, Analyser.default()))
     for text in ("I want to renew", "renew my boook", "don't renew my card", "order a burger"):
-        assert loaded.assess(encoder.encode(text)) == judge.assess(encoder.encode(text))
+        assert decide(loaded, text).candidates == decide(judge, text).candidates
     assert loaded.expected() == judge.expected()
 
 
@@ -301,9 +284,11 @@ def test_a_stored_judge_gives_the_same_verdicts(tmp_path, encoder):
     | st.lists(st.sampled_from(["card", "my", "not", "open", "İ", "ß", "pay", "5", "\ud800"])).map(" ".join)
 )
 def test_any_text_gets_a_well_formed_verdict(bank, text):
-    found = bank.assess(Encoder.default().encode(text))
-    confidences = [candidate.confidence for candidate in found.candidates]
-    assert len(confidences) in ((2, 3, 4) if found.kind == "torn" else (1,))
-    assert confidences == sorted(confidences, reverse=True)
-    assert 0 < sum(confidences) <= 1.0001
-    assert found.kind in ("sure", "lost") or all(bank.can_offer(c.intent) for c in found.candidates)
+    found = decide(bank, text)
+    for part in found.parts or [found]:
+        confidences = [candidate.confidence for candidate in part.candidates]
+        assert len(confidences) in ((1, 2, 3, 4) if part.kind == "ask" else (1,))
+        assert confidences == sorted(confidences, reverse=True)
+        assert 0 <= sum(confidences) <= 1.0001
+        assert part.kind != "ask" or all(bank.can_offer(c.intent) for c in part.candidates)
+        assert (part.kind == "decline") == (part.reason is not None)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rasa_topid.clarify.cut_offs import Outcomes, fit_lost_cut_off, fit_risk_cut_off
+from rasa_topid.intents.cut_offs import Outcomes, fit_futility_cut_off, fit_risk_cut_off
 
 
 def draw(rng, count):
@@ -42,4 +42,4 @@ def test_the_ask_rate_holds_when_both_limits_cannot():
 
 def test_the_lost_rate_is_kept():
     scores = np.random.default_rng(0).random(999)
-    assert (scores > fit_lost_cut_off(scores, max_lost_rate=0.05, max_ask_rate=None)).sum() == 49
+    assert (scores > fit_futility_cut_off(scores, max_lost_rate=0.05, max_ask_rate=None)).sum() == 49

@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example
+from rasa_topid.intents.model import IntentModel
+from rasa_topid.judge import Context, Judge, JudgeOptions
+from rasa_topid.message import Analyser
 
 BOTS = {
     "tickets": {
@@ -52,8 +52,21 @@ def examples_of(bot: str) -> list[Example]:
 
 @cache
 def model_of(bot: str) -> IntentModel:
-    return IntentModel.fit(examples_of(bot), Encoder.default())
+    return IntentModel.fit(examples_of(bot), Analyser.default())
 
 
-def judge_of(bot: str, **options) -> AmbiguityJudge:
-    return AmbiguityJudge.fit(model_of(bot), examples_of(bot), Encoder.default(), AmbiguityOptions(**options))
+def judge_of(bot: str, **options) -> Judge:
+    return Judge.fit(model_of(bot), JudgeOptions(**options))
+
+
+def fit(examples, *values, **options) -> Judge:
+    return Judge.fit(IntentModel.fit(examples, Analyser.default(), *values), JudgeOptions(**options))
+
+
+def decide(judge, text, **context):
+    return judge.decide(judge.model.analyser.analyse(text), Context(**context))
+
+
+def verdict(judge, text, **context):
+    found = decide(judge, text, **context)
+    return found.kind, {candidate.intent for candidate in found.candidates}
