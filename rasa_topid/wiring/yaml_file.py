@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +34,7 @@ class YamlFile:
             raise TopidError(f"{path} must hold keys and their values at its top level.")
         line_end = re.search(r"\r\n?|\n", self.text)
         self._newline = line_end.group() if line_end else "\n"
+        self._composed: tuple[str, Any] = "", None
 
     def items(self, key: str) -> list[Any]:
         """The list under a top-level key."""
@@ -82,6 +85,54 @@ class YamlFile:
         old = self.items(key)
         expected = {**self.data, key: [*old[:index], *old[index + 1 :]]}
         self._accept(self._ways_to_comment(key, index), expected, f"remove {_flow(old[index])} from '{key}'")
+
+    def remove(self, steps: Sequence[str | int]) -> None:
+        """Delete the key, or the entry of a list, that `steps` lead to. What is left empty becomes null."""
+        expected = deepcopy(self.data)
+        holder: Any = reduce(getitem, steps[:-1], expected)
+        del holder[steps[-1]]
+        if not holder and len(steps) > 1 and not self._node(steps[:-1]).flow_style:
+            reduce(getitem, steps[:-2], expected)[steps[-2]] = None  # type: ignore[index]
+        self._accept(self._ways_to_remove(steps), expected, f"remove '{steps[-1]}' from '{steps[0]}'")
+
+    def text_lines(self, steps: Sequence[str | int]) -> dict[int, str]:
+        """The lines of the `|` block that `steps` lead to, unindented, by their number in the file."""
+        node = self._node(steps)
+        if not (isinstance(node, ScalarNode) and node.style == "|"):
+            return {}
+        return dict(enumerate(node.value.splitlines(), node.start_mark.line + 2))
+
+    def put_line(self, steps: Sequence[str | int], number: int, new: Sequence[str]) -> None:
+        """Put `new` in the place of one of the `text_lines`, which has no indent of its own."""
+        self.end_last_line()
+        block, lines = self.text_lines(steps), _LINE.findall(self.text)
+        kept = [line for at, old in block.items() for line in (new if at == number else [old])]
+        expected = deepcopy(self.data)
+        holder: Any = reduce(getitem, steps[:-1], expected)
+        holder[steps[-1]] = "\n".join(kept).rstrip("\n") + "\n" * holder[steps[-1]].endswith("\n")
+        indent = " " * (len(lines[number - 1]) - len(lines[number - 1].lstrip(" ")))
+        lines[number - 1 : number] = [indent + line + self._newline for line in new]
+        self._accept(iter(["".join(lines)]), expected, f"change line {number}")
+
+    def end_last_line(self) -> None:
+        """A text block at the end of the file gains a line end, which nothing may follow it without."""
+        if (text := self._with_lines(len(self.text), [])) != self.text:
+            self.text, self.data = text, parse_yaml(text, self.path) or {}
+
+    def line_of(self, steps: Sequence[str | int]) -> int:
+        return int(self._node(steps).start_mark.line + 1)
+
+    def _ways_to_remove(self, steps: Sequence[str | int]) -> Iterator[str]:
+        holder, last = self._node(steps[:-1]), steps[-1]
+        if holder.flow_style:
+            rest = deepcopy(reduce(getitem, steps[:-1], self.data))
+            del rest[last]  # type: ignore[arg-type]
+            yield self.text[: holder.start_mark.index] + _flow(rest) + self.text[holder.end_mark.index :]
+        elif first := (holder.value[last:] if isinstance(last, int) else _entry(holder, last)):
+            mark = first[0].start_mark
+            start = mark.index - mark.column
+            column = self.text.find("-", start) - start if isinstance(last, int) else mark.column
+            yield self.text[:start] + self.text[self._block_end(start, column, of_key=isinstance(last, str)) :]
 
     def _accept(self, texts: Iterator[str], expected: dict[str, Any], change: str) -> None:
         for text in texts:
@@ -155,7 +206,9 @@ class YamlFile:
             yield self.text[:start] + "".join(hidden) + self.text[end:]
 
     def _node(self, steps: Sequence[str | int]) -> Any:
-        node = yaml_reader().compose(self.text)
+        if self._composed[0] != self.text:
+            self._composed = self.text, yaml_reader().compose(self.text)
+        node = self._composed[1]
         for step in steps:
             if isinstance(step, int):
                 node = node.value[step] if node else None
@@ -212,7 +265,8 @@ def _flow(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_flow(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list):
         return "[" + ", ".join(map(_flow, value)) + "]"
-    return value if isinstance(value, str) and _PLAIN.fullmatch(value) else json.dumps(value)
+    is_plain = isinstance(value, str) and _PLAIN.fullmatch(value)
+    return value if is_plain else json.dumps(value, ensure_ascii=False)
 
 
 def _block(mapping: dict[str, Any], list_indent: int = 2) -> list[str]:
@@ -222,6 +276,8 @@ def _block(mapping: dict[str, Any], list_indent: int = 2) -> list[str]:
             lines += [f"{key}:", *_list_lines(value, " " * list_indent + "- ")]
         elif isinstance(value, dict):
             lines += [f"{key}:", *_indented(_block(value, list_indent), 2)]
+        elif isinstance(value, str) and value.endswith("\n"):
+            lines += [f"{key}: |", *_indented(value.splitlines(), 2)]
         else:
             lines.append(f"{key}: {_flow(value)}")
     return lines
