@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
+from rasa_topid.clarify.intent_model import IntentModel
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.datasets import read_examples
-from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example

@@ -12,15 +12,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
+from rasa_topid.clarify.ambiguity import AmbiguityJudge
 
 from benchmarks.datasets import read_ambiguous, read_examples
 from benchmarks.discover_sets import fit_judge, shipped_reader
-from rasa_topid.clarify.ambiguity import AmbiguityJudge
-from rasa_topid.clarify.question import Option, Question
 from rasa_topid.clarify.records import Exchange
 from rasa_topid.discovery.learning import lessons
 from rasa_topid.encoder import Encoding
 from rasa_topid.intents.examples import Example
+from rasa_topid.questions.question import Option, Question
 
 _MESSAGES = 1500
 

@@ -33,7 +33,7 @@ def run(args: argparse.Namespace) -> int:
         raise TopidError("The answers are checked against the bot that asked. Name it with --bot DIR.")
     reader = reports.reader_of(bot, args)
     uses = [replace(use, text=reader.shown(use.text)) for use in question_uses(log.exchanges)]
-    learnt = lessons(log.exchanges, bot.examples, reader)
+    learnt = lessons(log.exchanges, bot.clarifier, reader)
     examples = defaultdict(list)
     for example in learnt.examples:
         examples[example.intent].append(reader.shown(example.text))

@@ -16,13 +16,12 @@ from rasa_topid.discovery.log import Log
 from rasa_topid.discovery.pages import check_page
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.sources import STANDARD_INPUT, is_endpoints, read_source
-from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
-from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.message import Analyser
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import prepare_command, progress
-from rasa_topid.running.training import ensure_model, model_path
+from rasa_topid.running.training import ensure_model
 
 SUMMARY_ROWS = 15
 
@@ -30,6 +29,15 @@ SUMMARY_ROWS = 15
 def add_source(parser: argparse.ArgumentParser, kinds: str) -> None:
     parser.add_argument("source", type=Path, metavar="SOURCE", help=f"{kinds}; - for standard input")
     parser.add_argument("--encoding", metavar="NAME", help="the file's encoding, if it is not Unicode")
+    parser.add_argument(
+        "--customer",
+        action="append",
+        metavar="WHO",
+        help="read only this role or sender (or: all); repeatable",
+    )
+    parser.add_argument(
+        "--staff", action="append", metavar="WHO", help="skip this role or sender; repeatable"
+    )
     parser.add_argument(
         "--bot",
         type=Path,
@@ -46,16 +54,16 @@ def add_outputs(
     if page:
         group.add_argument("--html", type=Path, metavar="FILE", help=f"the page (default: {page})")
     group.add_argument("--export", type=Path, metavar="FILE", help=f"write {export} to a new YAML file")
-    group.add_argument("--no-mask", action="store_true", help="show e-mail addresses and numbers as typed")
+    group.add_argument("--no-mask", action="store_true", help="show secrets, addresses and numbers as typed")
     return group
 
 
-def check_outputs(args: argparse.Namespace, usual_page: Path) -> Path | None:
+def check_outputs(args: argparse.Namespace, usual_page: Path, *, is_export_new: bool = True) -> Path | None:
     """Refuse taken paths before the long work, and say where the page goes. `--json` alone writes none."""
     page: Path | None = args.html or (None if args.json else usual_page)
     if page:
         check_page(page)
-    if args.export:
+    if args.export and is_export_new:
         check_new(args.export)
     if page and args.export and page.resolve() == args.export.resolve():
         raise TopidError(f"{page} cannot be both the page and the export. Give each its own name.")
@@ -63,7 +71,16 @@ def check_outputs(args: argparse.Namespace, usual_page: Path) -> Path | None:
 
 
 def read_log(args: argparse.Namespace) -> Log:
-    return read_source(args.source, column=args.column, encoding=args.encoding)
+    """Read the source, and say what was read of it and what was skipped."""
+    log = read_source(
+        args.source,
+        column=args.column,
+        encoding=args.encoding,
+        customers=args.customer or (),
+        staff=args.staff or (),
+    )
+    progress(log.summary())
+    return log
 
 
 def source_name(args: argparse.Namespace) -> str:
@@ -93,17 +110,14 @@ def current_bot(bot: Path) -> TrainedBot:
 
 def trained_bot(project: Project) -> TrainedBot:
     """The bot as its files are now."""
-    if not model_path(project).exists():
-        if "AmbiguityDetector" not in str(read_yaml(project.config)):
-            raise TopidError(f"{project.config} has no AmbiguityDetector. Run `rasa-topid add` first.")
-        prepare_command()
+    if "AmbiguityDetector" not in str(read_yaml(project.config)):
+        raise TopidError(f"{project.config} has no AmbiguityDetector. Run `rasa-topid add` first.")
+    prepare_command()
     return open_bot(ensure_model(project))
 
 
 def reader_of(bot: TrainedBot | None, args: argparse.Namespace) -> Reader:
-    if not bot:
-        return Reader(Encoder.default(), OpenIntentModel.shipped(), masks=not args.no_mask)
-    return Reader(bot.clarifier.encoder, bot.clarifier.open_intents, masks=not args.no_mask)
+    return Reader(bot.clarifier.analyser if bot else Analyser.default(), masks=not args.no_mask)
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from rasa_topid.clarify.features import unit
+from rasa_topid.encoder import unit
 
 _FEWEST_FOR_A_GRAPH = 8
 _MOST_CLUSTERS = 400

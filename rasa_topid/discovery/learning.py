@@ -1,22 +1,26 @@
 """What users' answers say: how each question fares, and which messages they have labelled."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.clarify.records import Exchange
+from rasa_topid.clarifier import Clarifier
+from rasa_topid.clarify.records import Exchange, is_click
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.wordings import is_gibberish, plain
+from rasa_topid.heads import Safety
 from rasa_topid.intents.examples import Example
+from rasa_topid.message import Message
 from rasa_topid.parallel import chunks
+from rasa_topid.replies import read_reply
 
 _LONGEST_EXAMPLE = 400
 _AGREEMENT = 0.8
 _SAME_MEANING = 0.95
 _VAGUE = 0.5
+_DISPUTED = "answered in different ways"
 
 
 @dataclass(frozen=True)
@@ -56,36 +60,45 @@ def question_uses(exchanges: Sequence[Exchange]) -> list[QuestionUse]:
     return uses
 
 
-def lessons(exchanges: Sequence[Exchange], known: Sequence[Example], reader: Reader) -> Lessons:
-    """The answered messages that are safe to add to the `known` examples."""
+def lessons(exchanges: Sequence[Exchange], bot: Clarifier, reader: Reader) -> Lessons:
+    """The answered messages that are safe to add to the bot's examples."""
     answers: dict[str, list[Exchange]] = defaultdict(list)
     for exchange in exchanges:
         if exchange.outcome in ("chosen", "other", "neither"):
             answers[plain(exchange.message)].append(exchange)
+    taught = {plain(example.text) for example in bot.examples}
+
+    def check(own: list[Exchange]) -> tuple[Example, np.ndarray, str | None]:
+        example, is_agreed = _vote(own)
+        message = reader.analyse(example.text)
+        votes = [exchange for exchange in own if exchange.chosen == (example.intent,)]
+        if not taught.isdisjoint(map(plain, (example.text, reader.shown(example.text)))):
+            fault: str | None = "already an example"
+        elif example.intent not in bot.judge.model.intents:
+            fault = "chosen for an intent that is gone"
+        elif len(example.text) > _LONGEST_EXAMPLE or is_gibberish(message.encoding):
+            fault = "too long or garbled"
+        elif not is_agreed:
+            fault = _DISPUTED
+        elif not any(_is_clear_choice(vote, bot, reader) for vote in votes):
+            fault = "answered unclearly"
+        else:
+            fault = _fault_of(message, example.intent, bot)
+        return example, message.encoding.sentence, fault
+
     # A message that only ever got "neither" is for `discover`.
-    votes = dict(_vote(own) for _, own in sorted(answers.items()) if any(e.outcome == "chosen" for e in own))
-    taught, intents = {plain(example.text) for example in known}, {example.intent for example in known}
-    examples, left_out = list(votes), {}
-
-    def leave_out(reason: str, is_unfit: Iterable[bool]) -> None:
-        fit = [example for example, unfit in zip(examples, is_unfit, strict=True) if not unfit]
-        if len(fit) < len(examples):
-            left_out[reason] = len(examples) - len(fit)
-        examples[:] = fit
-
-    leave_out(
-        "already an example",
-        (not taught.isdisjoint(map(plain, (e.text, reader.shown(e.text)))) for e in examples),
+    chosen = [own for _, own in sorted(answers.items()) if any(e.outcome == "chosen" for e in own)]
+    checked = reader.map(check, chosen, "Checking")
+    faults = [fault for _, _, fault in checked]
+    disputed = _disputed(
+        [example for example, _, _ in checked], np.array([vector for _, vector, _ in checked])
     )
-    leave_out("chosen for an intent that is gone", (example.intent not in intents for example in examples))
-    leave_out(
-        "too long or garbled",
-        (len(e.text) > _LONGEST_EXAMPLE or is_gibberish(reader.encode(e.text)) for e in examples),
-    )
-    disputed = _disputed(examples, reader.encoder.sentences(example.text for example in examples))
-    leave_out("answered in different ways", disputed | np.array([not votes[e] for e in examples], bool))
-    leave_out("vague", _vague(examples, known, reader) if examples else [])
-    return Lessons(sorted(examples, key=lambda example: example.intent), left_out)
+    faults = [
+        fault or (_DISPUTED if is_disputed else None)
+        for fault, is_disputed in zip(faults, disputed, strict=True)
+    ]
+    examples = [example for (example, _, _), fault in zip(checked, faults, strict=True) if not fault]
+    return Lessons(sorted(examples, key=lambda example: example.intent), dict(Counter(filter(None, faults))))
 
 
 def _vote(answers: Sequence[Exchange]) -> tuple[Example, bool]:
@@ -95,13 +108,26 @@ def _vote(answers: Sequence[Exchange]) -> tuple[Example, bool]:
     return example, len(chosen) == 1 and votes >= _AGREEMENT * len(answers)
 
 
-def _vague(examples: Sequence[Example], known: Sequence[Example], reader: Reader) -> list[bool]:
-    """Whether each still seems vague to a model that has learnt from the others.
+def _is_clear_choice(exchange: Exchange, bot: Clarifier, reader: Reader) -> bool:
+    """Whether the reply still reads as that choice. The bot that logged it may have misread it."""
+    if is_click(exchange.reply):
+        return True
+    reply = read_reply(
+        reader.analyse(exchange.reply or ""), exchange.question, exchange.message, bot.judge, bot.wording
+    )
+    return (reply.kind, reply.intents) == ("chosen", exchange.chosen)
 
-    As an example, a vague message would teach the bot to guess where it should ask.
-    """
-    beliefs = IntentModel.fit([*examples, *known], reader.encoder).held_out.beliefs()
-    return [belief.vague > _VAGUE for belief in beliefs[: len(examples)]]
+
+def _fault_of(message: Message, intent: str, bot: Clarifier) -> str | None:
+    """Why the message would teach the wrong thing, whatever its writer chose afterwards."""
+    verdict = bot.judge.decide(message)
+    if verdict.kind == "several":
+        return "more than one request"
+    is_no_request = verdict.reason in ("ruled_out", "no_request") or message.safety != Safety.HARMLESS
+    if is_no_request or not bot.judge.is_asked_for(message.whole, intent):
+        return "not asking for the intent"
+    # As an example, a vague message would teach the bot to guess where it should ask.
+    return "vague" if message.vagueness > _VAGUE else None
 
 
 def _disputed(examples: Sequence[Example], vectors: np.ndarray) -> np.ndarray:

@@ -9,35 +9,32 @@ from rasa_topid.parallel import chunks
 
 _COMPARED = 10_000
 # Chosen on validation splits, with other intents removed than in benchmarks/discover_removed.py.
-_NEIGHBOURS = 4
-_NEAR = 0.5
-_LEAST_UNSERVED = 0.3
-_LEAST_OFF_TOPIC = 0.055
+_NEIGHBOURS = 5
+_NEAR = 0.6
+_LEAST_UNKNOWN = 0.3
 
 
 def unmet(distinct: Sequence[Distinct]) -> list[Distinct]:
-    """The plainly unmet messages, and the doubtful ones whose neighbours trouble the bot too.
+    """The plainly unmet messages, and the doubtful ones whose neighbours seem unknown to the bot too.
 
-    A missing intent is often close to a known one, so the bot asks rather than falls back. But it then asks
-    about most messages of that kind, and finds words in them that its examples lack.
+    A missing intent is often close to a known one, so the bot asks rather than declines. One message says
+    little then, but the mean over its like says more.
     """
     doubtful = [message for message in distinct if message.fate == "doubtful"]
     novel = set()
     if doubtful:
-        others = [message for message in distinct if message.fate != "skipped"]
-        others = others[:: len(others) // _COMPARED + 1]
-        vectors, signs = np.stack([other.sentence for other in others]), _signs(others)
+        others = distinct[:: len(distinct) // _COMPARED + 1]
+        vectors, unknown = np.stack([other.vector for other in others]), _unknown(others)
         count = min(_NEIGHBOURS, len(others))
         for some in chunks(doubtful, 500):
-            likeness = np.stack([message.sentence for message in some]) @ vectors.T
+            likeness = np.stack([message.vector for message in some]) @ vectors.T
             nearest = np.argpartition(-likeness, count - 1, axis=1)[:, :count]
-            is_near = np.take_along_axis(likeness, nearest, axis=1)[..., None] >= _NEAR
+            is_near = np.take_along_axis(likeness, nearest, axis=1) >= _NEAR
             # A message stands in for the neighbours that it lacks.
-            around = np.where(is_near, signs[nearest], _signs(some)[:, None]).mean(axis=1)
-            is_novel = (around >= (_LEAST_UNSERVED, _LEAST_OFF_TOPIC)).all(axis=1)
-            novel |= {some[row] for row in np.flatnonzero(is_novel)}
+            around = np.where(is_near, unknown[nearest], _unknown(some)[:, None]).mean(axis=1)
+            novel |= {some[row] for row in np.flatnonzero(around >= _LEAST_UNKNOWN)}
     return [message for message in distinct if message.fate == "unmet" or message in novel]
 
 
-def _signs(messages: Sequence[Distinct]) -> np.ndarray:
-    return np.array([(message.fate != "served", message.off_topic) for message in messages])
+def _unknown(messages: Sequence[Distinct]) -> np.ndarray:
+    return np.array([message.unknown for message in messages])

@@ -1,57 +1,45 @@
 """Open whatever holds the conversations: a tracker store or a file."""
 
-import re
 import sys
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from rasa_topid.discovery import files, stores
-from rasa_topid.discovery.log import Log, Message, Tracker
-from rasa_topid.errors import TopidError
+from rasa_topid.discovery import stores
+from rasa_topid.discovery.files import read_file
+from rasa_topid.discovery.log import Log
+from rasa_topid.discovery.speakers import Speakers
 
 STANDARD_INPUT = Path("-")
-_JSON = (".json", ".jsonl", ".ndjson")
-_OPENS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"')
-_TABLES = (".csv", ".tsv")
+_SQLITE = (".db", ".sqlite", ".sqlite3")
 
 
 def is_endpoints(source: Path) -> bool:
     return source.is_dir() or source.suffix.lower() in (".yml", ".yaml")
 
 
-def read_source(source: Path, *, column: str | None = None, encoding: str | None = None) -> Log:
-    """Read an endpoints file's store, a folder with one, a SQLite store, CSV, JSON or one message a line."""
-    log = Log()
+def read_source(
+    source: Path,
+    *,
+    column: str | None = None,
+    encoding: str | None = None,
+    customers: Sequence[str] = (),
+    staff: Sequence[str] = (),
+) -> Log:
+    """Read an endpoints file's store, a folder with one, a SQLite store, or an exported file.
+
+    `customers` and `staff` are values of the file's field for who wrote a row, where that is in doubt.
+    """
+    suffix = source.suffix.lower()
     if is_endpoints(source):
         in_folder = max(source.glob("endpoints.y*ml"), default=source / "endpoints.yml")
         trackers = stores.read_store(in_folder if source.is_dir() else source)
-    elif source.suffix.lower() in (".db", ".sqlite", ".sqlite3"):
+    elif suffix in _SQLITE:
         trackers = stores.read_sqlite(source)
     else:
-        # An event broker's file has one event a line, with the conversations mixed.
-        events: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for record in _read_file(source, column, encoding):
-            if isinstance(record, Tracker):
-                events[record.conversation] += record.events
-            elif record.text.strip():
-                log.messages.append(record)
-        trackers = (Tracker(*entry) for entry in events.items())
+        name = "Standard input" if source == STANDARD_INPUT else str(source)
+        content = sys.stdin.buffer.read() if source == STANDARD_INPUT else source.read_bytes()
+        return read_file(content, name, suffix, column, encoding, Speakers(tuple(customers), tuple(staff)))
+    log = Log()
     for tracker in trackers:
-        log.add(tracker)
+        log.add_tracker(tracker)
     return log
-
-
-def _read_file(source: Path, column: str | None, encoding: str | None) -> Iterable[Message | Tracker]:
-    name = "Standard input" if source == STANDARD_INPUT else str(source)
-    content = sys.stdin.buffer.read() if source == STANDARD_INPUT else source.read_bytes()
-    if content.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
-        raise TopidError(f"{name} is a workbook or an archive. Save it as CSV, or unpack it.")
-    text = files.decode(content, name, encoding)
-    suffix = source.suffix.lower()
-    if suffix in _JSON or (suffix not in _TABLES and _OPENS_AS_JSON.match(text)):
-        return files.read_json(text, name, column)
-    if suffix in _TABLES or column:
-        return files.read_table(text, name, column)
-    return files.read_lines(text)

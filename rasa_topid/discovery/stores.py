@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from pydantic import BaseModel, ValidationError
-
 from rasa_topid.discovery.log import Tracker
 from rasa_topid.errors import TopidError
+from rasa_topid.options import BaseModel, Field, ValidationError
 from rasa_topid.parallel import chunks
 from rasa_topid.running.files import read_yaml
 
@@ -31,7 +30,7 @@ class _Settings(BaseModel):
     username: str | None = None
     password: str | None = None
     dialect: str = "sqlite"
-    query: dict[str, str] = {}
+    query: dict[str, str] = Field(default_factory=dict)
     key_prefix: str = ""
     use_ssl: bool = False
     ssl_keyfile: str | None = None

@@ -3,21 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Entity
 from rasa_topid.running.files import read_yaml, yaml_files
 
-_ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\{.*?\}\])")
+_ENTITY = re.compile(r"\[([^\[\]]+)\](\([^()]+\)|\{[^{}]+\}|\[\{.*?\}\])")
+_NAME = re.compile(r'(?:^\(|"entity"\s*:\s*")([^":)]*)')
 
 
 @dataclass(frozen=True)
 class Turn:
     text: str
+    entities: list[Entity]
     intent: str
-    entities: list[tuple[int, int]]
     after: str | None
     """The bot's last action before it."""
     is_in_form: bool
@@ -47,9 +48,15 @@ def _turns(steps: list[dict[str, Any]]) -> Iterator[Turn]:
     action, form = None, None
     for step in steps:
         if step.get("user") and step.get("intent"):
-            # Plain text and entities' values take turns.
-            pieces = _ENTITY.split(str(step["user"]).strip())
-            ends = list(accumulate(map(len, pieces)))
-            entities = list(zip(ends[::2], ends[1::2], strict=False))
-            yield Turn("".join(pieces), str(step["intent"]), entities, action, bool(form))
+            yield Turn(*_without_markup(str(step["user"]).strip()), str(step["intent"]), action, bool(form))
         action, form = step.get("action", action), step.get("active_loop", form)
+
+
+def _without_markup(written: str) -> tuple[str, list[Entity]]:
+    text, *rest = _ENTITY.split(written)
+    entities = []
+    for value, markup, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        name = _NAME.search(markup)
+        entities.append(Entity(name[1] if name else "", len(text), len(text) + len(value)))
+        text += value + after
+    return text, entities

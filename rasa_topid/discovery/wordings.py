@@ -1,9 +1,13 @@
 """When two texts are the same message, and when a text is no message at all."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import TypeVar
 
 from rasa_topid.encoder import Encoding
+
+Item = TypeVar("Item")
 
 _WORD = re.compile(r"\w+")
 _LETTERS_A_TOKEN = 2.5
@@ -12,6 +16,12 @@ _LETTERS_A_TOKEN = 2.5
 def plain(text: str) -> str:
     """The text without case, punctuation or extra spaces. A text with no words stays as it is."""
     return " ".join(_WORD.findall(text.casefold())) or text.strip()
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """Up to `most` items at even steps, starting with the first."""
+    count = min(len(items), most)
+    return [items[step * len(items) // count] for step in range(count)]
 
 
 def is_gibberish(encoding: Encoding) -> bool:

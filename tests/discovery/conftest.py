@@ -4,7 +4,7 @@ import pytest
 
 from rasa_topid.cli import main
 from rasa_topid.discovery.reader import Reader
-from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.message import Analyser
 
 REQUESTS = {
     "table": [
@@ -33,8 +33,8 @@ UNMET = [text for texts in REQUESTS.values() for text in texts]
 
 
 @pytest.fixture
-def reader(encoder):
-    return Reader(encoder, OpenIntentModel.shipped())
+def reader():
+    return Reader(Analyser.default())
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import pytest
-
-from rasa_topid.archive import PolicyOptions, open_bot
 from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
 from rasa_topid.clarify.intent_model import IntentModel
+
+from rasa_topid.archive import PolicyOptions, open_bot
 from rasa_topid.discovery.audit import audit
 from rasa_topid.intents.examples import Example
 from rasa_topid.running.files import read_yaml

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rasa.shared.nlu.training_data.loading import load_data
-
 from rasa_topid.clarify.features import unit
+
 from rasa_topid.discovery import grouping
 from rasa_topid.discovery.clustering import cluster
 from rasa_topid.discovery.export import training_data

@@ -5,10 +5,10 @@ from rasa.shared.nlu.training_data.loading import load_data
 
 from rasa_topid import protocol
 from rasa_topid.archive import open_bot
-from rasa_topid.clarify.question import Option, Question
 from rasa_topid.clarify.records import Exchange
 from rasa_topid.discovery.learning import lessons
 from rasa_topid.intents.examples import Example
+from rasa_topid.questions.question import Option, Question
 
 VAGUE = "I want to open an account"
 CLEAR = "I would like a savings account that earns interest for my holiday fund"

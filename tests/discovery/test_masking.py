@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -43,6 +45,14 @@ def test_private_details_are_masked(text, masked):
         "a loan of $250,000 or 1,250,000",
         "meet @ noon",
         "ask @support",
+        "I forgot my password",
+        "my password is wrong and the code is not working",
+        "my pin is blocked since 10:30 on the 21st",
+        "reset my password to log in",
+        "the 6-digit code for 2FA never came",
+        "my iPhone15 has covid-19 news and/or ads",
+        "what is my password?",
+        "see https://example.com",
     ],
 )
 def test_amounts_times_and_plain_words_stay(text):
@@ -58,3 +68,62 @@ def test_every_character_keeps_its_offset(text):
 def test_a_long_number_is_masked_wherever_it_stands(before, number, after):
     start = len(before)
     assert not set(mask(before + number + after)[start : start + len(number)]) & set("123456789")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "my pin is <4821>",
+        "PIN:<4821>",
+        "pin <4 8 2 1>",
+        "<4821> is my pin",
+        "I tried <4821> and <1284> but the PIN is refused",
+        "change my pin from <4821> to <9034>",
+        "my pin is <four eight two one>",
+        "the otp you sent, <48213>, has run out",
+        "cvv <731> exp <11>/<29>",
+        "the verification code is <KQWRTZ>",
+        "my code is <G7K2P>",
+        "<4821>",
+        "<Hunter22>",
+        "my password is <sunshine>",
+        "my password is <sunshine> and it fails",
+        "password: <Tr0ub4dor&3>",
+        "password=<hunter2>",
+        "pw <hunter2> does not work",
+        "my password was <p@ss_w!rd>.",
+        "the password for my savings account is <letmein>",
+        "please change my password to <tulip> today",
+        "I forgot my password, it was <tulip>",
+        'my password is "<not my dog>" ok',
+        "<tulip> is my password",
+        "my passphrase is <blue horse battery staple>, please help",
+        "my mother's maiden name is <Okafor>",
+        "login is jo and <Wint3r!x>",
+        "open https://shop.example/<reset>?<token>=<qzvwk> now",
+        "shop.example/<r>/<Qzvwk> is dead",
+        "https://<jo>:<tulip>@shop.example",
+        "my api key is <sk-test-qzvwk>",
+        "it shows <a8f3k29dj2kq7b1m> twice",
+        "Bearer <eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmVk>",
+    ],
+)
+def test_secrets_are_masked_and_the_words_before_them_stay(marked):
+    text = marked.replace("<", "").replace(">", "")
+    masked, position = mask(text), 0
+    for number, piece in enumerate(marked.replace(">", "<").split("<")):
+        shown = masked[position : position + len(piece)]
+        position += len(piece)
+        if number % 2:
+            assert set(shown) <= set("x0 ")
+        elif number == 0:
+            assert shown == piece
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", "a.", "1 ", "a1", "pin ", "password is ", "http://", "a@", "set a ", "'"]
+)
+def test_masking_takes_time_in_step_with_the_text(piece):
+    start = time.process_time()
+    mask("pin " + piece * (50_000 // len(piece)) + "/")
+    assert time.process_time() - start < 2
