@@ -1,90 +1,75 @@
-"""How many questions are generated, how fast, and a sample of them to rate.
+"""Prints 150 unselected questions that the real bots ask, to be rated by `questions_rubric.md`.
 
-python -m benchmarks.questions DATA [--sample FILE --seed N]
+python -m benchmarks.questions DATA > SAMPLE
+python -m benchmarks.questions --score benchmarks/questions_ratings.jsonl
+
+The sample holds the bots' own words, so only the ratings belong in the repository.
 """
 
 import argparse
 import json
-import random
-import time
+import sys
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
-from statistics import median
+from random import Random
+from statistics import mean
 
-from benchmarks.datasets import BOTS, read_ambiguous, read_examples
-from benchmarks.questions_bots import Bot
-from rasa_topid.clarify.question import Question
-from rasa_topid.clarify.question_writer import QuestionWriter
-from rasa_topid.clarify.wording import Wording
-from rasa_topid.encoder import Encoder
-from rasa_topid.open_intents.model import OpenIntentModel
+from benchmarks.real_bots import leave_out, read_rows, real_bots
+from rasa_topid import Clarifier
+from rasa_topid.intents.examples import Example
 
-SAMPLE_PER_BOT = 50
+SAMPLE = 150
+_SHOWN_EXAMPLES = 3
 
 
-def measure(data: Path, name: str, bot: Bot) -> None:
-    ambiguous = read_ambiguous(data, name)
-    asked = [question for message, _ in ambiguous if (question := bot.ask(message))]
-    given = [bot.ask_between(message, list(replies)) for message, replies in ambiguous]
-    times = []
-    for (message, _), question in zip(ambiguous, given, strict=True):
-        encoding, intents, wording = (
-            bot.encoder.encode(message),
-            [o.intent for o in question.options],
-            Wording(),
-        )
-        start = time.process_time()
-        bot.writer.ask(encoding, intents, wording)
-        times.append(time.process_time() - start)
-    print(
-        f"{name}: generated {_generated(asked):.0%} of {len(asked)} asked, {_generated(given):.0%} of "
-        f"{len(given)} between the true meanings; ask takes {1000 * median(times):.2f} ms of CPU"
-    )
-
-
-def sample(data: Path, name: str, bot: Bot, messages: list[str], seed: int) -> Iterator[dict]:
-    """The first questions that the bot itself asks about `messages`, taken in random order."""
-    examples = read_examples(data, name, "train_10")
-    shuffled = random.Random(seed).sample(messages, len(messages))
-    asked = ((message, question) for message in shuffled if (question := bot.ask(message)))
-    for message, question in islice(asked, SAMPLE_PER_BOT):
+def questions_of(folder: Path, examples: list[Example], random: Random) -> Iterator[dict]:
+    """What one bot asks about its customers' messages or, if it has none, about held-out examples."""
+    rows = read_rows(folder / "customers.jsonl")
+    if not rows:
+        examples, rows = leave_out(examples)
+    bot = Clarifier.fit(examples)
+    for row in random.sample(rows, len(rows)):
+        turn = bot.respond(row["text"])
         options = [
-            {**vars(option), "examples": [e.text for e in examples if e.intent == option.intent][:3]}
-            for option in question.options
+            {
+                "button": option.label,
+                "examples": [e.text for e in examples if e.intent == option.intent][:_SHOWN_EXAMPLES],
+            }
+            for option in turn.options
         ]
-        yield {"bot": name, "message": message, "question": question.text, "options": options}
+        if options:
+            yield {"bot": folder.name, "message": row["text"], "question": turn.say, "options": options}
 
 
-def time_preparing(data: Path) -> None:
-    examples = read_examples(data, "clinc150", "train")
-    encoder, open_intents = Encoder.default(), OpenIntentModel.shipped()
-    start = time.process_time()
-    QuestionWriter.fit(examples, encoder, open_intents)
-    print(f"preparing {len(examples):,} examples takes {time.process_time() - start:.0f} s of CPU")
+def print_sample(data: Path, seed: int) -> None:
+    """The bots take turns, so that each has the same share for as long as it has questions."""
+    bots = [questions_of(folder, examples, Random(seed)) for folder, examples in real_bots(data).items()]
+    sample = list(islice((row for turn in zip_longest(*bots) for row in turn if row), SAMPLE))
+    for number, row in enumerate(sample):
+        print(json.dumps({"id": number, **row}, ensure_ascii=False))
+    quoted = mean('"' in row["question"] for row in sample)
+    options = mean(len(row["options"]) for row in sample)
+    print(f"{len(sample)} questions, {options:.2f} options each, {1 - quoted:.0%} composed", file=sys.stderr)
 
 
-def _generated(questions: list[Question]) -> float:
-    return sum(question.source == "generated" for question in questions) / len(questions)
+def print_scores(ratings: Path) -> None:
+    rows = read_rows(ratings)
+    for name in ("no_fault_of_language", "every_option_plausible"):
+        print(f"{name}: {mean(row[name] for row in rows):.1%} of {len(rows)}, model-rated")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--sample", type=Path, help="write 150 questions here, as JSON lines")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("data", type=Path, nargs="?")
+    source.add_argument("--score", type=Path, metavar="RATINGS")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    rows = []
-    for name in BOTS:
-        bot = Bot(read_examples(args.data, name, "train_10"))
-        measure(args.data, name, bot)
-        if args.sample:
-            messages = [message for message, _ in read_ambiguous(args.data, name)]
-            rows += sample(args.data, name, bot, messages, args.seed)
-    time_preparing(args.data)
-    if args.sample:
-        lines = (json.dumps({"id": number, **row}) + "\n" for number, row in enumerate(rows))
-        args.sample.write_text("".join(lines))
+    if args.score:
+        print_scores(args.score)
+    else:
+        print_sample(args.data, args.seed)
 
 
 if __name__ == "__main__":

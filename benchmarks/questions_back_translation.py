@@ -7,7 +7,7 @@ import argparse
 import json
 from pathlib import Path
 
-from rasa_topid.clarify.phrasing.back_translation import is_faithful, load_round_trip
+from rasa_topid.questions.back_translation import is_faithful, load_round_trip
 from rasa_topid.encoder import Encoder
 
 

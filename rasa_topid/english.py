@@ -46,14 +46,16 @@ FUNCTION_WORDS = frozenset(CLOSED_CLASSES) | words(
 """Words that any request may have, and that say nothing of its subject."""
 POINTERS = words("it they them he she him her his their this that these those")
 """Words that mean something only after an earlier message."""
+NEED_MORE_THAN_AN_OBJECT = words("put turn keep bring let switch")
+"""Verbs that mean little without what follows their object: "put money", "turn the heating"."""
 DATES = words(
     "today tomorrow yesterday tonight monday tuesday wednesday thursday friday saturday sunday january "
     "february april june july august september october november december"
 )
 # Everyday words that lemminflect's tables lack.
 EVERYDAY = DATES | words(
-    "hi hello hey bye goodbye thanks yes yeah yep no nope ok okay two three four five six seven eight nine ten "
-    "app apps info wifi ad ads lab labs bot max gym website offline inbox signup playlist podcast"
+    "hi hello hey bye goodbye thanks yes yeah yep no nope ok okay two three four five six seven eight "
+    "nine ten app apps info wifi ad ads lab labs bot max gym website offline inbox signup playlist podcast"
 )
 OBSCENE = re.compile(
     r"\b(?:\w*(?:fuck|shit|bitch|asshole|porn)\w*|(?:cunt|dick|cock|bastard|whore|slut|idiot|moron)s?"
@@ -71,9 +73,7 @@ _MASS_NOUNS = words(
     "training funding pricing housing people staff"
 )
 # Spellings that examples typed in lower case cannot show.
-SPELLINGS = {
-    word.lower(): word for word in words("ID PIN SIM SMS ATM PDF FAQ TV UK USA Wi-Fi English")
-}
+SPELLINGS = {word.lower(): word for word in words("ID PIN SIM SMS ATM PDF FAQ TV UK USA Wi-Fi English")}
 
 _NEGATED = {"can't": "can", "cant": "can", "cannot": "can", "won't": "will", "wont": "will", "ain't": "is"}
 _NEGATION = re.compile(r"(do|does|did|is|are|was|were|has|have|had|could|would|should)n'?t")

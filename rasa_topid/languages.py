@@ -1,4 +1,4 @@
-"""Which languages each intent's examples are in, so that no option is offered in one that the user did not use."""
+"""Which languages each intent's examples are in, so that options are offered only in the user's."""
 
 import re
 import unicodedata
@@ -83,7 +83,7 @@ class Languages:
         return cls(**data)
 
 
-def is_mostly_english(examples: Sequence[Example]) -> bool:
+def is_english(examples: Sequence[Example]) -> bool:
     """Whether half of the words outside entities are English. A handful of Latin words passes."""
     texts = [_without_entities(example) for example in examples[:: len(examples) // 2000 + 1]]
     words = [word for text in texts for word in _words(text)]

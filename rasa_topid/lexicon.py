@@ -18,7 +18,12 @@ def readings(word: str) -> dict[str, str]:
 
 def is_word(word: str) -> bool:
     """Whether a lower-case word is English."""
-    return word in english.CLOSED_CLASSES or word in english.EVERYDAY or bool(readings(word)) or is_base_verb(word)
+    return (
+        word in english.CLOSED_CLASSES
+        or word in english.EVERYDAY
+        or bool(readings(word))
+        or is_base_verb(word)
+    )
 
 
 def is_base_verb(word: str) -> bool:

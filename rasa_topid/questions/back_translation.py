@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 
+from rasa_topid import english, lexicon
 from rasa_topid.encoder import Encoder
 from rasa_topid.errors import TopidError
 from rasa_topid.parallel import chunks
-from rasa_topid import english, lexicon
 
 RoundTrip = Callable[[Sequence[str]], list[str]]
 

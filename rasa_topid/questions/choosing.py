@@ -9,13 +9,14 @@ import numpy as np
 
 from rasa_topid import english, lexicon
 from rasa_topid.encoder import tidy, unit
+from rasa_topid.heads import Safety
 from rasa_topid.intents.examples import Example, name_as_text
 from rasa_topid.languages import ENGLISH, Languages
 from rasa_topid.message import Analyser
-from rasa_topid.questions.describing import Draft, as_written, drafts
+from rasa_topid.questions.describing import Draft, as_written, drafts, is_keywords
 from rasa_topid.questions.description import Description
 from rasa_topid.questions.profile import Profile
-from rasa_topid.questions.proofreading import PLAIN_WORD, faults, missing_articles, proofread
+from rasa_topid.questions.proofreading import faults, is_plain, missing_articles, proofread
 from rasa_topid.questions.question import MAX_LABEL
 from rasa_topid.questions.sentence import Sentence
 from rasa_topid.questions.vocabulary import IntentWords, Vocabulary, keys_of, words_of
@@ -23,6 +24,8 @@ from rasa_topid.questions.vocabulary import IntentWords, Vocabulary, keys_of, wo
 # Each step costs more than the one before, so each looks at fewer of an intent's examples.
 _COUNTED, _TAGGED, _ENCODED, _KEPT = 60, 7, 4, 3
 _LONGEST_EXAMPLE = 200
+_MOST_CRISIS = 0.7
+"""No button says "I want to die"."""
 
 # A description's merit is its coverage of the intent's keywords, from 0 to 1, plus and minus these.
 # `python -m benchmarks.questions_labels` compares the outcome with the written bots' ideal titles.
@@ -33,7 +36,9 @@ _PER_DETAIL = 0.5
 _PER_MISSING_ARTICLE = 0.15
 _PER_PRONOUN = 0.15
 _FOR_ONE_WORD = 0.1
-_FOR_CUT = {"": 0.0, "detail": 0.05, "phrase": 0.25}
+_FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 0.6}
+_FOR_KEYWORDS = 0.2
+_PER_JARGON = 0.1
 _FOR_SURE_GRAMMAR = 0.15
 _FOR_LIKENESS = 1.0
 """Times the cosine with the intent's examples."""
@@ -110,11 +115,16 @@ def _by_language(examples: Sequence[Example], languages: Languages) -> Mapping[s
     return dict(sorted(groups.items(), key=lambda group: (group[0] != ENGLISH, -len(group[1]))))
 
 
-def _shortlist(examples: Sequence[Example], language: str, words: IntentWords, analyser: Analyser) -> _Shortlist:
+def _shortlist(
+    examples: Sequence[Example], language: str, words: IntentWords, analyser: Analyser
+) -> _Shortlist:
     likeliest = sorted(examples, key=lambda example: -_promise(example, words, language))[:_TAGGED]
     messages = [analyser.analyse(example.text[: 2 * _LONGEST_EXAMPLE]) for example in likeliest]
     centre = unit(np.mean([message.whole.vector for message in messages], axis=0))
-    readable = [pair for pair in zip(likeliest, messages, strict=True) if len(pair[0].text) <= _LONGEST_EXAMPLE]
+    readable = [
+        pair for pair in zip(likeliest, messages, strict=True) if len(pair[0].text) <= _LONGEST_EXAMPLE
+    ]
+    readable = [pair for pair in readable if pair[1].safety_chances[Safety.CRISIS] < _MOST_CRISIS]
     if language == ENGLISH:
         sentences = [proofread(example, message, words) for example, message in readable]
         found = [_judge(draft, words) for sentence in sentences for draft in drafts(sentence, words)]
@@ -140,42 +150,49 @@ def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:
     """The draft with its merit, unless it must never be shown."""
     sentence, description = draft.sentence, draft.description
     keys = keys_of(sentence.text)
-    if not keys or not _can_be_shown(sentence):
+    if not keys or not _can_be_shown(sentence, words):
         return None
     problems = faults(sentence, words)
+    unsaid_articles = len(list(missing_articles(sentence)))
     details = [token.text for token in sentence.tokens if token.is_detail]
     merit = (
         words.coverage(keys)
-        + _FOR_SURE_GRAMMAR * (description.kind != "quote")
+        + _FOR_SURE_GRAMMAR * (description.kind != "quote" and not unsaid_articles)
+        - _FOR_KEYWORDS * is_keywords(sentence, words)
+        - _PER_JARGON * sum(not token.is_known and token.text.islower() for token in sentence.tokens)
         - _FOR_CUT[draft.cut]
         - _FOR_ONE_WORD * (len(keys) == 1)
         - _PER_RARE_WORD * words.rare(keys & words.counts.keys())
         - _PER_WORD * len(sentence)
         - _PER_FAULT * len(problems)
         - _PER_DETAIL * bool(details)
-        - _PER_MISSING_ARTICLE * len(list(missing_articles(sentence)))
+        - _PER_MISSING_ARTICLE * unsaid_articles
         - _PER_PRONOUN * sum(token.lower in english.POINTERS for token in sentence.tokens)
     )
     if details:
         problems.append(f"one example's value, '{' '.join(details)}'")
     if words.coverage(keys) < _LEAST_COVERAGE:
         problems.append("few of the words that the intent's examples share")
-    if problems:
+    if draft.cut == "most":
+        problems.append("only part of an example")
+    if problems or unsaid_articles:
         description = Description(description.label)
     return _Candidate(description, merit, f"It has {problems[0]}." if problems else "")
 
 
-def _can_be_shown(sentence: Sentence) -> bool:
-    return not english.OBSCENE.search(sentence.text) and all(
-        PLAIN_WORD.fullmatch(token.text)
-        and not re.search(r"\d{4}", token.text)
-        and not (token.is_detail and (token.tag in "K9" or not token.is_known or _is_personal(token.entity)))
+def _can_be_shown(sentence: Sentence, words: IntentWords) -> bool:
+    """No name or number of one request is ever shown, nor a strange word that only one example has."""
+    return is_plain(sentence) and not any(
+        (token.is_detail and (token.tag in "K9" or not token.is_known or _is_personal(token.entity)))
+        or not (token.is_known or words.bot.uses(token.text) > 1 or keys_of(token.text) <= words.named)
         for token in sentence.tokens
     )
 
 
 def _is_personal(entity: str) -> bool:
-    return bool(re.search(r"(?:^|first |last |user |full )name$|person|pass|address|secret", name_as_text(entity)))
+    return bool(
+        re.search(r"(?:^|first |last |user |full )name$|person|pass|address|secret", name_as_text(entity))
+    )
 
 
 def _quote(example: Example, words: IntentWords) -> _Candidate | None:
@@ -199,7 +216,9 @@ def _ranked(candidates: Sequence[_Candidate | None]) -> list[_Candidate]:
     return list(best.values())
 
 
-def _weigh_meanings(shortlists: Sequence[_Shortlist], centres: np.ndarray, vectors: Mapping[str, np.ndarray]) -> None:
+def _weigh_meanings(
+    shortlists: Sequence[_Shortlist], centres: np.ndarray, vectors: Mapping[str, np.ndarray]
+) -> None:
     """Favour the labels that mean what their intent's examples mean, and not what another's do."""
     intents = np.array([one.intent for one in shortlists])
     for place, one in enumerate(shortlists):

@@ -57,7 +57,9 @@ def _narrowed(actions: Sequence[Description], said: Collection[str], phrases: Ph
             return phrases.ask_kind.format(
                 kind=kind, thing=first.head, action=first.verb, options=phrases.one_of(modifiers)
             )
-    if _share(actions, "verb", "thing") and all(action.tail.startswith(("by ", "via ")) for action in actions):
+    if _share(actions, "verb", "thing") and all(
+        action.tail.startswith(("by ", "via ")) for action in actions
+    ):
         ways = phrases.one_of([action.tail for action in actions])
         return phrases.ask_role.format(role="How", action=spaced(first.verb, first.thing), options=ways)
     if _share(actions, "thing") and not has_tails and all(map(_takes_a_pronoun, actions)):
@@ -94,7 +96,12 @@ def _each(actions: Sequence[Description]) -> list[str]:
 def _takes_a_pronoun(action: Description) -> bool:
     is_a_thing = "person" not in hypernyms.of(action.head, "noun")
     is_separable = action.verb.partition(" ")[2] in _SEPARABLE
-    return action.determiner in ("the", "your") and is_a_thing and is_separable and not action.tail.startswith("of ")
+    return (
+        action.determiner in ("the", "your")
+        and is_a_thing
+        and is_separable
+        and not action.tail.startswith("of ")
+    )
 
 
 def _with_pronoun(action: Description) -> str:

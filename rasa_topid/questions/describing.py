@@ -1,8 +1,9 @@
 """The descriptions that one example gives. It stands in for the paper's SynQG, and never inflects a word."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
 from typing import Literal
 
 from rasa_topid import english, lexicon
@@ -12,26 +13,29 @@ from rasa_topid.questions.sentence import BARE_TAIL, BARE_THING, TAIL, THING, Se
 from rasa_topid.questions.vocabulary import IntentWords, keys_of
 
 _WISH = r"(?:i|we) (?:want|need|wish|(?:would|should) (?:like|love)) "
-_INFORMATION = r"(?:(?:some|more|the|any) )?(?:information|info|details) (?:about|on|regarding) "
+_INFORMATION = r"(?:(?:some|more|the|any) )?(?:information|info|details) (?:about|on|regarding|of) "
 _TO_THE_BOT = re.compile(r"(?:can|could|would|will) you ")
 _WANTS_TO = re.compile(rf"{_WISH}to |help (?:me|us) (?:to )?|let (?:me|us) (?!know )")
+_DOES = re.compile(r"(?:does|did|has) ")
 _HOW_TO = re.compile(r"how (?:to|(?:do|can|should) (?:i|we)) ")
 _ASKS_ABOUT = re.compile(
-    rf"(?:{_WISH}|(?:give|show|tell|provide|send) (?:me |us )?)?{_INFORMATION}"
+    rf"(?:{_WISH}(?:to (?:get|know|have) )?|(?:give|show|tell|provide|send) (?:me |us )?)?{_INFORMATION}"
     rf"|(?:{_WISH}to (?:know|ask|learn|enquire|inquire)|(?:tell|show|explain|describe)(?: me| us)?"
-    r"|(?:give|provide) (?:me|us)|display|let me know|(?:may|can) i know|do you know) (?:more )?(?:about )?"
+    r"|(?:give|provide) (?:me|us)|display|let me know|(?:may|can) i know|do you know) "
+    r"(?:(?:more |something )?about |(?!a |an |some |any |me |us |something ))"
     r"|what (?:is|are) (?=the |my )"
 )
 # Said to the bot, these are the bot's to do: "show my bill" is not "Would you like to show your bill?"
-_THE_BOTS_VERBS = english.words(
+THE_BOTS_VERBS = english.words(
     "show tell give list display explain describe define provide share recommend suggest help let remind "
     "name say teach guide resend mention state"
 )
 _SENDING = english.words("send email text mail call")
-# These mean little without what follows their object: "put money", "turn the heating".
-_NEEDS_A_TAIL = english.words("put turn take keep bring set leave let give switch")
 _NO_ACTIONS = english.words("be know want need like wish ask understand")
-_EMPTY_NOUNS = english.words("name type kind value entity item thing query keyword text term number option")
+_EMPTY_NOUNS = english.words(
+    "name type kind value entity thing query keyword text term number option amount quantity count time "
+    "day date"
+)
 
 
 @dataclass(frozen=True)
@@ -40,23 +44,34 @@ class Draft:
 
     description: Description
     sentence: Sentence
-    cut: Literal["", "detail", "phrase"] = ""
-    """What meaning was lost: none, a detail, or all but one noun phrase."""
+    cut: Literal["", "detail", "value", "phrase", "most"] = ""
+    """What was cut: a detail; a value, whose kind stands in its place; all but a noun phrase that has the
+    words of the intent's name; or all but any other noun phrase."""
 
 
 def drafts(example: Sentence, words: IntentWords) -> Iterator[Draft]:
     yield from (Draft(*found) for found in _descriptions(example, words))
-    for general in _without_details(example):
+    for general in _without_details(example, words):
         yield from (Draft(*found, "detail") for found in _descriptions(general, words))
+        if about_any := _with_kind_of_value(general):
+            yield from (Draft(*found, "value") for found in _descriptions(about_any, words))
     for phrase in _noun_phrases(example):
-        if words.named and keys_of(phrase.text) >= words.named:
-            yield Draft(*_topic(phrase, is_sure=True), "phrase")
+        is_named = len(words.named) > 1 and keys_of(phrase.text) >= words.named
+        is_sure = is_named and not is_keywords(phrase, words)
+        yield Draft(*_topic(phrase, is_sure=is_sure), "phrase" if is_named else "most")
 
 
 def as_written(sentence: Sentence) -> str:
     """With a capital, and with a question mark if it is a question."""
-    is_question = re.match(r"[BM]|W(?!T)|[XH][iyo]|X[DPY].*V|(?:[IT]W)", sentence.shape)
+    is_question = re.match(r"[BM]|W(?!T)|[XH][iyo]|X.+V|[IT]W", sentence.shape) or sentence.after(_DOES)
     return _capital(sentence.text) + "?" * bool(is_question)
+
+
+def is_keywords(sentence: Sentence, words: IntentWords) -> bool:
+    """Whether it may be nouns strung together for a search box: "prices tickets"."""
+    nouns = [token.text for token in takewhile(lambda token: token.tag in "NLK", sentence.tokens)]
+    are_compounds = all(words.bot.is_compound(*pair) for pair in pairwise(nouns))
+    return sentence.has_shape(BARE_THING + BARE_TAIL) and not are_compounds
 
 
 def is_action(sentence: Sentence) -> bool:
@@ -85,8 +100,7 @@ def _descriptions(sentence: Sentence, words: IntentWords) -> Iterator[tuple[Desc
     elif _is_command(request, is_addressed=request is not sentence):
         yield _action(request, "action")
     elif sentence.has_shape(BARE_THING + BARE_TAIL):
-        # The tagger can take "book tickets" for two nouns.
-        yield _topic(sentence, is_sure=not words.bot.is_verb(sentence.tokens[0].text))
+        yield _topic(sentence, is_sure=not is_keywords(sentence, words))
     if sentence.tokens:
         yield Description(as_written(sentence)), sentence
 
@@ -95,7 +109,7 @@ def _is_command(sentence: Sentence, *, is_addressed: bool) -> bool:
     if not is_action(sentence) or len(sentence) < 2:
         return False
     verb, following = sentence.tokens[0].lower, sentence.shape[1]
-    if verb in _THE_BOTS_VERBS or (verb in _SENDING and following == "P"):
+    if verb in THE_BOTS_VERBS or (verb in _SENDING and following == "P"):
         return False
     # "Transfer fees" and "search for flights" may be things.
     return is_addressed or following in "DPU" or "NOUN" not in lexicon.readings(verb)
@@ -132,7 +146,7 @@ def _parts(sentence: Sentence, label: str) -> Description:
 
 def _noun_phrases(sentence: Sentence) -> Iterator[Sentence]:
     """Each noun phrase that is not the start of a longer one, with its tail and without."""
-    for match in re.finditer(f"(?<![ANLK9EYC])({BARE_THING})(?![ANLK9EC])(?=({BARE_TAIL}))", sentence.shape):
+    for match in re.finditer(f"(?<![ANLK9EYCW])({BARE_THING})(?![ANLK9EC])(?=({BARE_TAIL}))", sentence.shape):
         ends = {match.end(2)} if sentence.shape[match.end(2) :][:1] not in tuple("ANLK9EC") else set()
         if sentence[match.end() :].text.split()[:1] != ["of"]:
             ends.add(match.end())
@@ -142,25 +156,36 @@ def _noun_phrases(sentence: Sentence) -> Iterator[Sentence]:
                 yield phrase
 
 
-def _without_details(sentence: Sentence) -> Iterator[Sentence]:
+def _without_details(sentence: Sentence, words: IntentWords) -> Iterator[Sentence]:
     """The example as it would be for any value: "book a table" for "book a table for two"."""
     if not any(token.is_detail for token in sentence.tokens):
         return
-    marked = "".join("*" if token.is_detail else token.tag for token in sentence.tokens)
+    tokens = list(sentence.tokens)
     # A value that only narrows a noun: "my [debit] card".
-    narrowing = {place for match in re.finditer(r"(?<=[DP])\*+(?=[ANL]*[NL])", marked) for place in range(*match.span())}
-    tokens = [token for place, token in enumerate(sentence.tokens) if place not in narrowing]
-    marked = "".join(tag for place, tag in enumerate(marked) if place not in narrowing)
+    for match in reversed(list(re.finditer(r"(?<=[DP])\*+(?=[ANL])", _marked(tokens)))):
+        if words.bot.is_noun(tokens[match.end()].text):
+            del tokens[slice(*match.span())]
+    marked = _marked(tokens)
     yield _with_articles(tokens)
     ending = re.search(r"(?<=[NL])(?:[ITb][DP]?\*+)+$", marked)
-    if ending and not any(token.lower in _NEEDS_A_TAIL for token in tokens):
+    if ending and not any(token.lower in english.NEED_MORE_THAN_AN_OBJECT for token in tokens):
         yield _with_articles(tokens[: ending.start()])
     if tokens and tokens[-1].lower in english.DATES and marked[-2:-1] in tuple("NLVE"):
         yield _with_articles(tokens[:-1])
-    # A value that is a whole noun phrase gives way to its entity's name: "tell me about a device".
-    value = re.search(r"(?<=[ITVU])D?\*+(?=$|[ITb])", marked)
+
+
+def _with_kind_of_value(sentence: Sentence) -> Sentence | None:
+    """With its entity's name for a value that is a whole noun phrase: "tell me about a device"."""
+    tokens = sentence.tokens
+    value = re.search(r"(?<=[ITVU])D?\*+(?=$|[ITb])", _marked(tokens))
     if value and (kind := _kind_of(tokens[value.end() - 1].entity)):
-        yield _with_articles([*tokens[: value.start()], *kind, *tokens[value.end() :]])
+        return _with_articles([*tokens[: value.start()], *kind, *tokens[value.end() :]])
+    return None
+
+
+def _marked(tokens: Sequence[Token]) -> str:
+    """The shape, with a star for each detail."""
+    return "".join("*" if token.is_detail else token.tag for token in tokens)
 
 
 def _kind_of(entity: str) -> list[Token]:
@@ -170,10 +195,9 @@ def _kind_of(entity: str) -> list[Token]:
         return []
     if any("NOUN" not in lexicon.readings(noun) or noun in english.CLOSED_CLASSES for noun in nouns):
         return []
-    tokens = [Token(noun, "N") for noun in nouns]
     if lexicon.is_plural(nouns[-1]) or english.is_mass(nouns[-1]):
-        return [*tokens[:-1], Token(nouns[-1], "L")]
-    return [Token("a", "D"), *tokens]
+        return []
+    return [Token("a", "D"), *(Token(noun, "N") for noun in nouns)]
 
 
 def _with_articles(tokens: list[Token]) -> Sentence:

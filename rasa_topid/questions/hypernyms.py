@@ -17,7 +17,7 @@ def of(word: str, word_class: WordClass) -> list[str]:
 
 
 def shared(words: Sequence[str], word_class: WordClass) -> list[str]:
-    """The hypernyms of all the words, nearest first. "Which person ticket" is no question, so not that one."""
+    """The hypernyms of all the words, nearest first, but for "person": no one asks "which person ticket"."""
     first, *others = (of(word, word_class) for word in words)
     return [one for one in first if one != "person" and all(one in other for other in others)]
 

@@ -1,4 +1,4 @@
-"""Makes an example fit to show, and finds what is still wrong with it. Builders type their examples in haste."""
+"""Makes an example fit to show, and finds what is still wrong with it. Builders type in haste."""
 
 import re
 from collections.abc import Iterator
@@ -8,12 +8,10 @@ from itertools import pairwise
 from rasa_topid import english, lexicon
 from rasa_topid.intents.examples import Example
 from rasa_topid.message import Message
-from rasa_topid.questions.sentence import Sentence, Token
+from rasa_topid.questions.sentence import BARE_TAIL, BARE_THING, Sentence, Token
 from rasa_topid.questions.vocabulary import IntentWords, is_capitalised, keys_of
 
-PLAIN_WORD = re.compile(r"[^\W_]+(?:['/&-][^\W_]+)*|[A-Za-z]{1,2}\.[A-Za-z]{1,4}|,")
-"""No address, mention or markup."""
-
+_PLAIN_WORD = re.compile(r"[^\W_]+(?:['/&-][^\W_]+)*|[A-Za-z]{1,2}\.[A-Za-z]{1,4}|,")
 _GREETING = re.compile(r"(?:(?:hi|hello|hey|ok|okay|so|also|just|now|please|kindly|sir|bot|,) )+")
 _COURTESIES = english.words("please kindly thanks sir ,")
 _SUBJECT_SHARE = 0.6
@@ -21,7 +19,13 @@ _SUBJECT_SHARE = 0.6
 _HABIT = 3
 """A word in this many examples is meant, whatever the dictionary says."""
 
-_UNFINISHED = re.compile(r"^(?:[CSI,]|T[^V])|(?:[CS,P]|[^VEIT]D)$|^[^WBXMH].*[ITbBW]$|^.?$|^W.[ITD]?$")
+_UNFINISHED = re.compile(
+    r"^(?:[CS,]|[IT][^VW])|(?:[CS,PY]|[^VEIT]D)$|^[^WBXMH].*[ITbBW]$|^[^NLKVEAR]?$|^W.[ITD]?$"
+)
+# A question, a sentence with a subject and a verb, a command, or a title.
+_WHOLE = re.compile(
+    rf"(?:[IT]?W|[BXMHiyoV]).*|Y?{BARE_THING}{BARE_TAIL}(?:C{BARE_THING}|[BXMHEVW].*|T[VE].*)?|E.*|R|A"
+)
 _NEEDS_ARTICLE = re.compile(r"(?<=[VEITBHUm])[ANK]*N(?![ANLK9])")
 _FAULTY_SHAPES = {
     "a question in the order of a statement": r"^W[ANLR]*[iy]|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$",
@@ -34,6 +38,7 @@ _CLASHES = re.compile(
     r"|\b(?:explain|suggest|say|recommend|describe) (?:me|about)\b|\b(?:tell|give) about\b",
     re.IGNORECASE,
 )
+_SUPERLATIVE = re.compile(r"best|worst|\w{2,}est")
 
 
 def proofread(example: Example, message: Message, words: IntentWords) -> Sentence:
@@ -44,11 +49,21 @@ def proofread(example: Example, message: Message, words: IntentWords) -> Sentenc
     while tokens and tokens[-1].lower in _COURTESIES:
         tokens.pop()
     hides_names = is_capitalised(example.text)
-    spelt = [
-        replace(token, text=_spelling(token, words, has_own_case=bool(place) and not hides_names))
-        for place, token in enumerate(tokens)
-    ]
+    spelt: list[Token] = []
+    for token in tokens:
+        has_own_case = bool(spelt) and not hides_names
+        # "To Bill" is a person, however the other examples use the word.
+        is_name = has_own_case and token.tag == "N" and token.text.istitle() and spelt[-1].tag in "ITVB"
+        text = token.text if is_name else _spelling(token, words, has_own_case=has_own_case)
+        spelt.append(replace(token, text=text))
     return Sentence(tuple(_marked(token, example, words) for token in spelt))
+
+
+def is_plain(sentence: Sentence) -> bool:
+    """Whether it has no address, mention, markup, long number or obscenity."""
+    return not (english.OBSCENE.search(sentence.text) or re.search(r"\d{4}", sentence.text)) and all(
+        _PLAIN_WORD.fullmatch(token.text) for token in sentence.tokens
+    )
 
 
 def faults(sentence: Sentence, words: IntentWords) -> list[str]:
@@ -59,7 +74,10 @@ def faults(sentence: Sentence, words: IntentWords) -> list[str]:
         if not (token.is_known or _is_meant(token, words))
     ]
     found += [fault for fault, shape in _FAULTY_SHAPES.items() if re.search(shape, sentence.shape)]
-    if _UNFINISHED.search(sentence.shape) and not sentence.has_shape("[NLKV]"):
+    if re.match("W[DP]?[ANLK]+[EV]$", sentence.shape) and sentence.tokens[0].lower not in ("what", "which"):
+        found.append("a question in the order of a statement")
+    ends_in_particle = sentence.shape[:1] in "Vi" and sentence.tokens[-1].lower in english.PARTICLES
+    if (_UNFINISHED.search(sentence.shape) and not ends_in_particle) or not _WHOLE.fullmatch(sentence.shape):
         found.append("an unfinished sentence")
     if _CLASHES.search(sentence.text) or any(_disagreements(sentence)):
         found.append("words that do not agree")
@@ -73,8 +91,11 @@ def missing_articles(sentence: Sentence) -> Iterator[Token]:
     for match in _NEEDS_ARTICLE.finditer(sentence.shape):
         noun, before = sentence.tokens[match.end() - 1], sentence.tokens[: match.start()]
         is_kind = [token.lower for token in before[-2:]] in (["type", "of"], ["kind", "of"])
-        if noun.text.islower() and not is_kind:
+        if noun.text.islower() and not is_kind and not noun.text.endswith("ing"):
             yield noun
+    for match in re.finditer("(?<![DPYB])A(?=[ANL]*L(?![ANLK]))", sentence.shape):
+        if _SUPERLATIVE.fullmatch(sentence.tokens[match.start()].lower):
+            yield sentence.tokens[match.start()]
 
 
 def _disagreements(sentence: Sentence) -> Iterator[Token]:
@@ -99,8 +120,11 @@ def _spelling(token: Token, words: IntentWords, *, has_own_case: bool) -> str:
         return usual
     if token.lower in english.SPELLINGS:
         return english.SPELLINGS[token.lower]
-    if not token.is_known and token.text.isalpha() and words.bot.uses(usual) >= _HABIT and (
-        len(usual) <= 3 or not re.search("[aeiouy]", usual)
+    if (
+        not token.is_known
+        and token.text.isalpha()
+        and words.bot.uses(usual) >= _HABIT
+        and (len(usual) <= 3 or not re.search("[aeiouy]", usual))
     ):
         return usual.upper()
     if token.tag == "K":
@@ -120,7 +144,7 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
     else:
         is_subject = bool(keys) and all(
             words.counts[key] >= max(_SUBJECT_SHARE * words.size, _HABIT if is_name else 2)
-            or (not entity and words.bot.spread[key] >= _HABIT)
+            or (not entity and min(words.counts[key], words.bot.spread[key]) >= _HABIT)
             for key in keys
         )
         is_detail = bool(entity or is_name) and not is_subject
@@ -129,4 +153,4 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
 
 def _is_meant(token: Token, words: IntentWords) -> bool:
     is_named = keys_of(token.text) <= words.named
-    return token.text[1:2].isupper() or words.bot.uses(token.text) + is_named >= _HABIT
+    return token.text[1:2].isupper() or is_named or words.bot.uses(token.text) >= _HABIT

@@ -1,110 +1,122 @@
-"""Tells the customer which of their requests the bot cannot serve."""
+"""Tells the customer what the bot will not do. It names a request only in words that are safe to say back."""
 
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from dataclasses import replace
 
-from rasa_topid import english
-from rasa_topid.questions.wording import Wording
-
-if TYPE_CHECKING:
-    from rasa_topid.judge import Verdict
-    from rasa_topid.message import Message
-    from rasa_topid.open_intents.model import OpenIntent
-    from rasa_topid.questions.question import Question
+from rasa_topid import english, lexicon
+from rasa_topid.heads import Safety
+from rasa_topid.judge import Verdict
+from rasa_topid.message import Message
+from rasa_topid.open_intents.model import OpenIntent
+from rasa_topid.questions.describing import THE_BOTS_VERBS, is_action
+from rasa_topid.questions.proofreading import is_plain
+from rasa_topid.questions.question import Question
+from rasa_topid.questions.sentence import THING, Sentence, Token
+from rasa_topid.questions.vocabulary import is_capitalised, keys_of
+from rasa_topid.questions.wording import Phrases, Wording
 
 _MOST_NAMED = 3
+_MOST_WORDS = 8
 _LEAST_CONFIDENCE = 0.3
 """To name no request is better than to name one that was not made."""
-# Plain words only: no mention, link, markup or long number is ever echoed.
-_WORD = r"(?:[^\W\d_]|\d(?!\d{3}))(?:[^\W\d_]|\d(?!\d{3})|['-](?=[^\W_])){0,29}"
-_PLAIN = re.compile(rf"{_WORD}(?: {_WORD}){{0,5}}")
-_BEFORE = re.compile(r"\b(a|an|another|the|my|our|your|some|this|that|these|those) ((?:[a-z-]+ ){0,2})$")
-_ADDRESS_GOES_ON = re.compile(r"[@|>]|[:.][\w/]")
-_PRIVATE = re.compile(r"^(?:\w+sel(?:f|ves)|me|you|him|her|us|them)$|[a-z]{3}\d|\bpass(?:word|code) \w")
-_TURNED = {"my": "your", "our": "your", "your": "my", "me": "you", "us": "you"}
-_VERB_PREPOSITIONS = english.PARTICLES | english.words("for to with from about into")
-_WISHES = english.words("want wants wanted need needs needed like")
-_FOR_THE_CUSTOMER = {"tell": "with", "give": "get", "show": "see", "send": "get"}
+_LEAST_HARMLESS = 0.9
+"""A message that is too harmless for the crisis line may still be too doubtful to echo."""
+_MOST_VAGUE = 0.5
+
+_WISHES = english.words("want need like")
+_FOR_THE_CUSTOMER = {"show": "see", "give": "get", "send": "get", "tell": "with"}
+"""What "show me" and its like are, from the customer's side."""
+_LOOSE_VERBS = english.words("change manage fix sort update check do make use handle")
+_SECRETS = english.words("password passcode pin code")
 
 
-def refusal(verdict: "Verdict", wording: Wording, *, is_part: bool = False) -> str:
-    if verdict.reason in ("crisis", "crime", "no_request", "ruled_out"):
-        return str(getattr(wording.phrases, verdict.reason).format())
-    return name_unmet(verdict.unmet, wording, text=verdict.clause.message.text, part=is_part)
-
-
-def after_neither(message: "Message", question: "Question", wording: Wording) -> str:
-    return wording.phrases.rephrase.format()
-
-
-def name_unmet(
-    intents: Sequence["OpenIntent"], wording: Wording, *, text: str = "", part: bool = False
-) -> str:
-    """ "I can't help you reserve a seat or request a special meal yet."
-
-    `text` is the message that the intents were found in, which supplies their articles. `part` is for a
-    message of which the rest will be served.
-    """
+def refusal(verdict: Verdict, wording: Wording, *, is_part: bool = False) -> str:
+    """The words for a decline. `is_part` is for a message of which the rest will be served."""
     phrases = wording.phrases
-    named, unnamed = ("unmet_part", "unmet_part_unnamed") if part else ("unmet", "unmet_unnamed")
-    likely = (intent for intent in intents if intent.confidence >= _LEAST_CONFIDENCE)
-    requests = list(dict.fromkeys(filter(None, (_request(intent, text) for intent in likely))))
+    if verdict.reason in (None, "unmet") or (is_part and verdict.reason == "no_request"):
+        requests = _requests(verdict.clause.message, verdict.unmet)
+        named, unnamed = ("unmet_part", "unmet_part_unnamed") if is_part else ("unmet", "unmet_unnamed")
+        return _naming(requests, phrases, named, unnamed) or str(getattr(phrases, unnamed).format())
+    return str(getattr(phrases, verdict.reason).format())
+
+
+def after_neither(message: Message, question: Question, wording: Wording) -> str:
+    """The words for when no option was what `message` meant.
+
+    "Open an account" is never denied after "savings or checking?": the bot does open accounts. So a request
+    is named only if it says something definite that no option did.
+    """
+    offered = keys_of(" ".join([question.text, *(option.label for option in question.options)]))
+    new = [
+        intent
+        for intent in message.whole.open_intents
+        if message.vagueness < _MOST_VAGUE
+        and keys_of(intent.object + f" {intent.action}" * (intent.action.lower() not in _LOOSE_VERBS))
+        - offered
+    ]
+    named = _naming(_requests(message, new), wording.phrases, "unmet", "unmet_unnamed")
+    return named or wording.phrases.rephrase.format()
+
+
+def _naming(requests: list[str], phrases: Phrases, named: str, unnamed: str) -> str | None:
     # A builder who translated the plain phrase alone must not get an English one.
-    is_unwanted = unnamed in phrases.__fields_set__ and named not in phrases.__fields_set__
-    if not requests or is_unwanted:
-        return str(getattr(phrases, unnamed).format())
+    if not requests or (unnamed in phrases.__fields_set__ and named not in phrases.__fields_set__):
+        return None
     return str(getattr(phrases, named).format(requests=phrases.one_of(requests[:_MOST_NAMED])))
 
 
-def _request(intent: "OpenIntent", text: str) -> str | None:
-    action, thing = (
-        " ".join(words.replace("’", "'").split()) for words in (intent.action.lower(), intent.object)
-    )
-    if not (_PLAIN.fullmatch(action) and _PLAIN.fullmatch(thing)) or _is_in_an_address(intent, text):
-        return None
-    if text.isupper():
-        thing = thing.lower()
-    between = text[intent.action_span[1] : intent.object_span[0]].lower().split()
-    # "Sign me up for yoga" and "remind me to call" do not survive being cut down to two words.
-    is_indirect = between[:1] in (["me"], ["us"]) and not {"to", "up", "that", "about"}.isdisjoint(between)
-    if is_indirect or _PRIVATE.search(thing.lower()):
-        return None
-    verb, *particles = action.split()
-    if between[:1] in (["me"], ["us"]):
-        verb = _FOR_THE_CUSTOMER.get(verb, verb)
-    elif between and between[0] in _VERB_PREPOSITIONS and len(between) <= 3:
-        particles.append(between[0])
-    lead = text[max(intent.action_span[0] - 30, 0) : intent.action_span[0]].lower().split()
-    if verb in _WISHES:
-        verb = "get"
-    elif not (lead and lead[-1] in ("to", "please")):
-        verb = _base_form(verb)
-    words = [verb, *particles, *_determiner(thing, text[: intent.object_span[0]].lower()), *thing.split()]
-    return " ".join(_TURNED.get(word.lower(), word) for word in words)
-
-
-def _is_in_an_address(intent: "OpenIntent", text: str) -> bool:
-    start, end = intent.object_span
-    return text[:start].endswith(tuple("<@/|")) or bool(_ADDRESS_GOES_ON.match(text, end))
-
-
-def _base_form(verb: str) -> str:
-    if not verb.endswith(("ing", "ed", "s")):
-        return verb
-    # Slow to load, and few requests need it.
-    from rasa_topid.lexicon import readings
-
-    return readings(verb).get("VERB", verb)
-
-
-def _determiner(thing: str, before: str) -> list[str]:
-    first, head = thing.split()[0].lower(), thing.split()[-1].lower()
-    if first in english.CLOSED_CLASSES or first[0].isdigit():
+def _requests(message: Message, intents: Iterable[OpenIntent]) -> list[str]:
+    """Each request that can follow "I can't help you"."""
+    likely = [intent for intent in intents if intent.confidence >= _LEAST_CONFIDENCE]
+    if not likely or message.safety_chances[Safety.HARMLESS] < _LEAST_HARMLESS:
         return []
-    match = _BEFORE.search(before[-80:])
-    if match and not any(word in english.CLOSED_CLASSES for word in match[2].split()):
-        return [english.indefinite_article(thing) if match[1] in ("a", "an") else match[1]]
-    is_plural = head.endswith("s") and not head.endswith(("ss", "us"))
-    is_name = thing[0].isupper()
-    return [] if is_plural or is_name or english.is_mass(head) else [english.indefinite_article(thing)]
+    sentence = Sentence.read(message)
+    if is_capitalised(message.text):
+        sentence = Sentence(
+            tuple(replace(one, text=english.SPELLINGS.get(one.lower, one.lower)) for one in sentence.tokens)
+        )
+    return list(dict.fromkeys(filter(None, (_request(sentence, intent) for intent in likely))))
+
+
+def _request(sentence: Sentence, intent: OpenIntent) -> str | None:
+    """The customer's own words from the action to the end of its object, if they are whole and plain."""
+    places = [
+        place
+        for place, token in enumerate(sentence.tokens)
+        if intent.action_span[0] <= token.span[0] < intent.object_span[1]
+    ]
+    if not 1 < len(places) <= _MOST_WORDS:
+        return None
+    verb, rest, following = (
+        sentence.tokens[places[0]],
+        sentence[places[1] : places[-1] + 1],
+        sentence[places[-1] + 1 :],
+    )
+    action = lexicon.readings(verb.lower).get("VERB", verb.lower)
+    if not lexicon.is_base_verb(action) or _is_cut_short(following) or not _is_safe(rest):
+        return None
+    if rest.shape[0] == "m":
+        action, rest = _FOR_THE_CUSTOMER.get(action, action), rest[1:]
+        is_whole = rest.has_shape(THING) and action not in THE_BOTS_VERBS
+    elif action in _WISHES:
+        action, is_whole = "get", rest.has_shape(THING)
+    else:
+        is_whole = is_action(Sentence((Token(action, "V"), *rest.tokens))) and action not in THE_BOTS_VERBS
+        is_whole &= action not in english.NEED_MORE_THAN_AN_OBJECT or rest.shape[0] == "U"
+    return f"{action} {rest.turned}" if is_whole else None
+
+
+def _is_cut_short(following: Sentence) -> bool:
+    """Whether the next word is part of the request: "turn the heating" "off", "get a copy" "of my bill"."""
+    if not following.tokens:
+        return False
+    word = following.tokens[0]
+    is_last_particle = word.lower in english.PARTICLES and following.shape[1:2] not in tuple("DPANLK9")
+    return word.lower not in english.DATES and (word.tag in "ANLK" or word.lower == "of" or is_last_particle)
+
+
+def _is_safe(words: Sentence) -> bool:
+    """No slip, number or secret, and no mention, link or markup, is ever echoed."""
+    has_secret = any(token.lower in _SECRETS for token in words.tokens[:-1])
+    are_spelt = all(token.is_known or token.text[0].isupper() for token in words.tokens)
+    return is_plain(words) and are_spelt and not has_secret and "9" not in words.shape

@@ -116,7 +116,7 @@ def _tokens(word: Word, is_one_piece: bool) -> Iterator[Token]:
         yield Token(lower, "," if lower == "," else "#", span)
     else:
         # Of three letters or fewer, the encoder knows nearly any string.
-        halves = lower.removesuffix("'s").split("-")
+        halves = re.split("[-/]", lower.removesuffix("'s"))
         is_known = all(map(lexicon.is_word, halves)) or (is_one_piece and len(lower) > 3)
         yield Token(word.text, _open_class(word), span, is_known)
 
@@ -129,7 +129,9 @@ def _open_class(word: Word) -> str:
         return "V" if lexicon.is_base_verb(lower) else "E"
     if word.word_class in _OPEN_CLASSES:
         return _OPEN_CLASSES[word.word_class]
-    if word.word_class == "PROPN" and not lexicon.is_word(lower) and not word.text.isupper():
+    if word.word_class == "PROPN" and not (
+        word.text.isupper() or all(map(lexicon.is_word, lower.split("/")))
+    ):
         return "K"
     return "o" if word.word_class in ("PRON", "DET", "PART") else _noun(lower)
 

@@ -13,6 +13,7 @@ from rasa_topid.intents.examples import Example, name_as_text
 
 # Between spaces and punctuation, since \w leaves out the vowel signs of Indian scripts.
 _WORD = re.compile(r"[^\s!-&(-/:-@\[-`{-~¿¡。、，？！।؟…]+")
+_DETERMINERS = english.words("a an the my our your")
 _KEY_LETTERS = 6
 """Enough to tell words apart, and few enough to join "cancel" and "cancellation"."""
 _KEYWORDS = 3
@@ -39,11 +40,11 @@ class Vocabulary:
         """`examples` are by intent."""
         self._uses: Counter[str] = Counter()
         self._forms: dict[str, Counter[str]] = defaultdict(Counter)
-        self._verbs: set[str] = set()
+        self._pairs: Counter[tuple[str, str]] = Counter()
         for example in (example for own in examples.values() for example in own):
             words = words_of(example.text)
             self._uses.update({word.lower() for word in words})
-            self._verbs |= {a.lower() for a, b in pairwise(words) if b in ("a", "an", "my", "our")}
+            self._pairs.update(set(pairwise(word.lower() for word in words)))
             if not is_capitalised(example.text):
                 for word in words if words[:1] and words[0][1:2].isupper() else words[1:]:
                     self._forms[word.lower()][word] += 1
@@ -55,9 +56,15 @@ class Vocabulary:
         """The number of examples with this very word."""
         return self._uses[word.lower()]
 
-    def is_verb(self, word: str) -> bool:
-        """Whether some example gives the word an object."""
-        return word.lower() in self._verbs and lexicon.is_base_verb(word.lower())
+    def is_compound(self, first: str, second: str) -> bool:
+        """Whether two words surely make one name for a thing: "ticket prices", but not "book tickets"."""
+        is_verb = any(self._pairs[first.lower(), article] for article in _DETERMINERS)
+        may_be_verb = lexicon.is_base_verb(first.lower()) and (is_verb or not self.is_noun(first))
+        return self._pairs[first.lower(), second.lower()] > 1 and not may_be_verb
+
+    def is_noun(self, word: str) -> bool:
+        """Whether some example has the word just after an article."""
+        return any(self._pairs[article, word.lower()] for article in _DETERMINERS)
 
     def spelling(self, word: str) -> str:
         """The word as the builder writes it inside a sentence: "PIN" for "pin"."""
@@ -67,7 +74,7 @@ class Vocabulary:
             return word.lower()
         form, uses = marked.most_common(1)[0]
         # One example in capitals is enough for a name or an acronym, but an ordinary word needs a habit.
-        needed = 0 if not lexicon.is_word(word.lower()) else 0.25 if form.isupper() else 0.5
+        needed = 0 if not lexicon.is_word(word.lower()) else 0.25 if form.isupper() else 0.8
         return form if uses > needed * forms.total() else word.lower()
 
 
@@ -110,6 +117,10 @@ class IntentWords:
 def is_capitalised(text: str) -> bool:
     """Whether the text is in capitals or in Title Case, which hides which of its words are names."""
     words = words_of(text)
-    return len(words) > 1 and not any(word.islower() and len(word) > 3 for word in words) and (
-        sum(word[0].isupper() and lexicon.is_word(word.lower()) for word in words[1:]) > (len(words) > 3)
+    return (
+        len(words) > 1
+        and not any(word.islower() and len(word) > 3 for word in words)
+        and (
+            sum(word[0].isupper() and lexicon.is_word(word.lower()) for word in words[1:]) > (len(words) > 3)
+        )
     )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from string import Formatter
 from typing import Any
 
+from rasa_topid import english
 from rasa_topid.errors import TopidError
 from rasa_topid.options import Field, ModelField, Options, root_validator, suggestion, validator
 from rasa_topid.questions.question import MAX_LABEL, MAX_OPTIONS
@@ -12,9 +13,9 @@ MAX_TEXT = 1000
 _BUTTONS = ("exit", "exit_many", "yes", "no")
 # What a bot in another language must translate. The rest belong to composed questions and named requests,
 # which such a bot does not get, or have a stand-in.
-_SPOKEN_IN_ANY_LANGUAGE = frozenset(
+_SPOKEN_IN_ANY_LANGUAGE = english.words(
     "exit exit_many yes no ask_again closed cancelled rephrase request_again too_long unmet_unnamed "
-    "unmet_part_unnamed ask_label either".split()
+    "unmet_part_unnamed ask_label either"
 )
 _STAND_INS = {
     "ruled_out": "cancelled",

@@ -43,7 +43,7 @@ class QuestionWriter:
         vectors: Mapping[str, np.ndarray],
         polished: Mapping[str, str],
     ) -> None:
-        """`vectors` has the meaning of each pair's question and answer, and `polished` the translator's work."""
+        """`vectors` has the meaning of each pair's two texts, and `polished` the translator's rewrites."""
         self._profiles: dict[str, list[Profile]] = defaultdict(list)
         for profile in profiles:
             self._profiles[profile.intent].append(profile)
@@ -88,7 +88,7 @@ class QuestionWriter:
         return Question(self._polished.get(text, text), options, source)
 
     def label(self, intent: str, wording: Wording) -> str:
-        """The intent's button: the builder's label, or its title in the domain, or words from its examples."""
+        """The intent's button: the builder's label, its title in the domain, or words of its examples."""
         profile = self._profile(intent)
         return self._reworded(profile, profile.descriptions[0], wording).label
 
