@@ -25,23 +25,14 @@ class _Planned(Action, ABC):
     def name(self) -> str: ...
 
     def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[Event]:
-        plan = self._plan(tracker.events)
+        plan = _plan(tracker.events) or self._unplanned(tracker, domain)
         if "say" in plan:
             # As plain text, which Rasa does not search for {slots}.
             dispatcher.utter_message(**plan["say"])
-        events = list(plan.get("events", []))
-        if replay := plan.get("replay"):
-            events.append(_replayed(tracker.events, replay))
-        return events
+        replayed = [_replayed(tracker.events, plan["replay"])] if "replay" in plan else []
+        return [*plan.get("events", []), *replayed, *plan.get("after", [])]
 
-    def _plan(self, events: list[Event]) -> dict[str, Any]:
-        for event in reversed(events):
-            if event["event"] == "action":
-                break
-            if plan := (event.get("metadata") or {}).get(protocol.PLAN):
-                if plan["version"] > protocol.VERSION:
-                    raise RuntimeError("The action server's rasa-topid is older than the bot's. Upgrade it.")
-                return dict(plan)
+    def _unplanned(self, tracker: Tracker, domain: Any) -> dict[str, Any]:
         raise RuntimeError(
             f"Only ClarificationPolicy may run {self.name()}. Take it out of rules and stories. For "
             "`rasa interactive` or the API's /execute, set `observe_only: true` on AmbiguityDetector."
@@ -68,71 +59,64 @@ class Next(_Planned):
         return protocol.NEXT
 
 
-class NameUnmetRequest(Action):
-    """For a fallback rule: tells the user which request the bot cannot serve."""
+class NameUnmetRequest(_Planned):
+    """Tells the user which request the bot cannot serve. A fallback rule may run it too."""
 
     def name(self) -> str:
         return protocol.NAME_UNMET
 
-    def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[Event]:
+    def _unplanned(self, tracker: Tracker, domain: Any) -> dict[str, Any]:
         if text := protocol.ours(tracker.latest_message).get("unmet"):
-            dispatcher.utter_message(text=text)
-        elif protocol.DEFAULT_RESPONSE in domain.get("responses", {}):
-            dispatcher.utter_message(response=protocol.DEFAULT_RESPONSE)
-        else:
-            dispatcher.utter_message(text="Sorry, I can't help with that yet.")
-        return []
+            return {"say": {"text": text}}
+        if protocol.DEFAULT_RESPONSE in domain.get("responses", {}):
+            return {"say": {"response": protocol.DEFAULT_RESPONSE}}
+        return {"say": {"text": "Sorry, I can't help with that."}}
+
+
+def _plan(events: list[Event]) -> dict[str, Any] | None:
+    for event in reversed(events):
+        if event["event"] == "action":
+            break
+        if plan := (event.get("metadata") or {}).get(protocol.PLAN):
+            if plan["version"] > protocol.VERSION:
+                raise RuntimeError("The action server's rasa-topid is older than the bot's. Upgrade it.")
+            return dict(plan)
+    return None
 
 
 def _replayed(events: list[Event], replay: Mapping[str, Any]) -> Event:
     """A copy of an earlier message, or of part of one, as the plan wants it read."""
     source = next(e for e in reversed(events) if e["event"] == "user" and e["timestamp"] == replay["sent_at"])
-    parse_data = {**source["parse_data"], "entities": _without_blanks(source["parse_data"]["entities"])}
+    parse_data = dict(source["parse_data"])
     if span := replay.get("span"):
-        parse_data.update(_part(source["text"], parse_data, *span))
-    parse_data.update(replay["parse_data"])
-    if added := _without_blanks(replay.get("entities", [])):
-        replaced = {_role(entity) for entity in added}
-        parse_data["entities"] = [e for e in parse_data["entities"] if _role(e) not in replaced] + added
+        parse_data |= _part(source["text"], parse_data, *map(int, span))
+    parse_data |= replay["parse_data"]
+    parse_data["entities"] = list(map(_valid, parse_data["entities"]))
     if selector := {**parse_data.get("response_selector", {}), **replay.get("response_selector", {})}:
         # Without this list Rasa's schema check refuses the event, and the user gets silence.
         parse_data["response_selector"] = {"all_retrieval_intents": [], **selector}
     return {**source, "timestamp": None, "text": parse_data["text"], "parse_data": parse_data}
 
 
-def _without_blanks(entities: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """spaCy's entities have a confidence of None, for which Rasa's schema check would refuse the event."""
-    return [{k: v for k, v in entity.items() if v is not None or k == "value"} for entity in entities]
-
-
-def _role(entity: Mapping[str, Any]) -> tuple[Any, ...]:
-    return entity["entity"], entity.get("role"), entity.get("group")
+def _valid(entity: Mapping[str, Any]) -> dict[str, Any]:
+    """Rasa's schema check would refuse spaCy's confidence of None. DynamoDB makes floats of offsets."""
+    offsets = {key: int(entity[key]) for key in ("start", "end") if entity.get(key) is not None}
+    return {key: value for key, value in entity.items() if value is not None or key == "value"} | offsets
 
 
 def _part(text: str, parse_data: Mapping[str, Any], start: int, end: int) -> dict[str, Any]:
-    """The parse data that carries offsets, cut down to `text[start:end]`."""
+    """The text, its tokens and its open intents, cut down to `text[start:end]`."""
 
     def inside(*spans: list[int]) -> bool:
         return all(start <= first < end for first, _ in spans)
 
     def moved(span: list[int]) -> list[int]:
-        return [span[0] - start, min(span[1], end) - start]
+        return [int(span[0]) - start, min(int(span[1]), end) - start]
 
-    entities = []
-    for entity in parse_data["entities"]:
-        if "start" not in entity:
-            entities.append(entity)
-        elif inside(span := [entity["start"], entity["end"]]):
-            entities.append({**entity, **dict(zip(("start", "end"), moved(span), strict=True))})
     open_intents = [
         {**intent, "action_span": moved(intent["action_span"]), "object_span": moved(intent["object_span"])}
         for intent in parse_data.get("open_intents", [])
         if inside(intent["action_span"], intent["object_span"])
     ]
     tokens = [moved(span) for span in parse_data.get("text_tokens", []) if inside(span)]
-    return {
-        "text": text[start:end],
-        "entities": entities,
-        "open_intents": open_intents,
-        "text_tokens": tokens,
-    }
+    return {"text": text[start:end], "open_intents": open_intents, "text_tokens": tokens}

@@ -1,35 +1,45 @@
 """Our parts of a trained Rasa model. Each is loaded once, whichever component or command asks for it."""
 
 import json
-import tarfile
-import zlib
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from pydantic import Field
-
 from rasa_topid import encoder as encoding
-from rasa_topid.clarify.clarifier import Clarifier
-from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.clarify.wording import Wording
-from rasa_topid.dialogue.flows import Flows
+from rasa_topid._dialogue.domain import button_titles
+from rasa_topid._dialogue.flows import Flows
+from rasa_topid.clarifier import CUSTOM_ENCODER, Clarifier
+from rasa_topid.conversation import ConversationOptions
 from rasa_topid.encoder import CustomEncoder, Encoder
+from rasa_topid.entities.extractor import EntityExtractor
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example, load_examples
+from rasa_topid.intents.model import IntentModel
+from rasa_topid.judge import Judge, JudgeOptions
+from rasa_topid.message import Analyser
 from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.options import Field
+from rasa_topid.questions.writer import QuestionWriter
+from rasa_topid.unpacking import unpack
+
+logger = logging.getLogger(__name__)
 
 SHARED = "rasa_topid"
 """The archive's folder for the encoder and the shipped open-intent weights, which all components use."""
-_ENCODER = "encoder"
-_OPEN_INTENTS = "open_intents"
-_CUSTOM_ENCODER = "sentence_encoder"
+_FIRST_RELEASE = "encoder"
+"""A folder in there that only the first release wrote."""
 
 
-class PolicyOptions(Wording):
+class DetectorOptions(JudgeOptions):
+    observe_only: bool = False
+    translator: str | None = None
+
+
+class PolicyOptions(ConversationOptions):
     priority: int = Field(default=7, ge=1)
     flow_endings: tuple[str, ...] = ()
     flow_prompts: tuple[str, ...] = ()
@@ -44,54 +54,79 @@ class Component:
 
 
 class TrainedBot:
-    """Reads an unpacked archive on demand. Rasa deletes that after loading, so ask for parts at once."""
+    """Reads an unpacked archive on demand. Rasa deletes that after loading, so ask for parts at once.
 
-    def __init__(self, folder: Path, components: Mapping[str, Component]) -> None:
-        """`components` are keyed by the name of our class."""
+    An archive of the first release was fitted with another encoder. It is fitted again from its examples.
+    """
+
+    def __init__(self, folder: Path, components: Mapping[str, Component], domain: Mapping[str, Any]) -> None:
+        """`components` are keyed by the name of our class. `domain` is empty for a model with only NLU."""
         self._shared = folder / SHARED
-        self.components = components
-
-    @cached_property
-    def base_encoder(self) -> Encoder:
-        return Encoder.load(self._shared / _ENCODER)
+        self._is_first_release = (self._shared / _FIRST_RELEASE).is_dir() and not (
+            self._shared / encoding.FILE
+        ).exists()
+        self.components, self.domain = components, domain
 
     @cached_property
     def encoder(self) -> Encoder:
         """The encoder whose sentence vectors the intent model was fitted to."""
+        encoder = Encoder.default() if self._is_first_release else Encoder.load(self._shared)
         classifier = self.components.get("SemanticClassifier")
         if classifier and classifier.config.get("encoder"):
-            return CustomEncoder(self.base_encoder, str(classifier.folder / _CUSTOM_ENCODER))
-        return self.base_encoder
-
-    @cached_property
-    def intent_model(self) -> IntentModel:
-        return IntentModel.load(
-            (self.components.get("SemanticClassifier") or self._detector).folder, self.encoder
-        )
-
-    @cached_property
-    def shipped_open_intents(self) -> OpenIntentModel:
-        return OpenIntentModel.load(self._shared / _OPEN_INTENTS)
+            return CustomEncoder(encoder, str(classifier.folder / CUSTOM_ENCODER))
+        return encoder
 
     @cached_property
     def open_intents(self) -> OpenIntentModel:
         extractor = self.components.get("OpenIntentExtractor")
         if extractor and extractor.config.get("examples"):
             return OpenIntentModel.load(extractor.folder)
-        return self.shipped_open_intents
+        return OpenIntentModel.shipped() if self._is_first_release else OpenIntentModel.load(self._shared)
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        return Analyser(self.encoder, self.open_intents)
+
+    @cached_property
+    def intent_model(self) -> IntentModel:
+        if not self._is_first_release:
+            owner = self.components.get("SemanticClassifier") or self._detector
+            return IntentModel.load(owner.folder, self.analyser)
+        if "AmbiguityDetector" not in self.components:
+            raise TopidError(
+                "An earlier rasa-topid trained this model, and left no examples in it. Train it again."
+            )
+        logger.warning(
+            "An earlier rasa-topid trained this model, so it is fitted again at each start, without its "
+            "lookup tables and synonyms. Train it again when you can."
+        )
+        return IntentModel.fit(load_examples(self._detector.folder), self.analyser)
 
     @cached_property
     def clarifier(self) -> Clarifier:
-        return Clarifier.load(self._detector.folder, self.encoder, self.open_intents, self.intent_model)
+        detector, model = self._detector, self.intent_model
+        if self._is_first_release:
+            options = DetectorOptions.read(detector.config, owner="AmbiguityDetector")
+            judge = Judge.fit(model, options.part(JudgeOptions))
+            writer = QuestionWriter.fit(model.examples, self.analyser)
+        else:
+            judge, writer = Judge.load(detector.folder, model), QuestionWriter.load(detector.folder)
+        return Clarifier(judge, writer, self.wording, self.entity_extractor, self.flows.twins)
 
     @cached_property
-    def examples(self) -> list[Example]:
-        return load_examples(self._detector.folder)
+    def entity_extractor(self) -> EntityExtractor | None:
+        extractor = self.components.get("SemanticEntityExtractor")
+        return EntityExtractor.load(extractor.folder) if extractor else None
+
+    @property
+    def examples(self) -> Sequence[Example]:
+        return self.intent_model.examples
 
     @cached_property
     def wording(self) -> PolicyOptions:
         policy = self.components.get("ClarificationPolicy")
-        return PolicyOptions.read(policy.config if policy else {}, owner="ClarificationPolicy")
+        options = PolicyOptions.read(policy.config if policy else {}, owner="ClarificationPolicy")
+        return options.copy(update={"titles": button_titles(self.domain) | options.titles})
 
     @cached_property
     def flows(self) -> Flows:
@@ -106,35 +141,25 @@ class TrainedBot:
 
 
 def write_shared(folder: Path) -> None:
-    encoding.copy_files(folder / _ENCODER)
-    (folder / _OPEN_INTENTS).mkdir(exist_ok=True)
-    OpenIntentModel.shipped().save(folder / _OPEN_INTENTS)
-
-
-def write_intent_model(folder: Path, model: IntentModel, encoder: Encoder) -> None:
-    model.save(folder)
-    if isinstance(encoder, CustomEncoder):
-        encoder.save(folder / _CUSTOM_ENCODER)
+    Encoder.default().save(folder)
+    OpenIntentModel.shipped().save(folder)
 
 
 def open_bot(model_archive: Path) -> TrainedBot:
     """Load a trained model without Rasa."""
     with TemporaryDirectory() as unpacked:
+        unpack(model_archive, Path(unpacked))
         try:
-            with tarfile.open(model_archive) as archive:
-                archive.extractall(unpacked, filter="data")
-            nodes = json.loads(Path(unpacked, "metadata.json").read_bytes())["predict_schema"]["nodes"]
-        except (tarfile.TarError, EOFError, zlib.error, FileNotFoundError, ValueError, KeyError) as error:
-            raise TopidError(
-                f"{model_archive} is missing, damaged or no Rasa model. Train the bot again."
-            ) from error
+            metadata = json.loads(Path(unpacked, "metadata.json").read_bytes())
+            nodes = metadata["predict_schema"]["nodes"]
+        except (FileNotFoundError, ValueError, KeyError) as error:
+            raise TopidError(f"{model_archive} is no Rasa model. Train the bot again.") from error
         folder = Path(unpacked, "components")
         components = {
             node["uses"].rpartition(".")[2]: Component(node["config"], folder / node["resource"]["name"])
             for node in nodes.values()
             if node["uses"].startswith("rasa_topid.")
         }
-        bot = TrainedBot(folder, components)
-        for part in ("clarifier", "examples", "flows"):
-            getattr(bot, part)
+        bot = TrainedBot(folder, components, metadata.get("domain") or {})
+        bot.clarifier  # noqa: B018  (it reads every part before the folder goes)
         return bot

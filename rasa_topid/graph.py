@@ -15,12 +15,20 @@ from rasa.engine.storage.storage import ModelStorage
 from rasa.nlu.classifiers.classifier import IntentClassifier
 from rasa.nlu.selectors.response_selector import ResponseSelector
 from rasa.shared.exceptions import InvalidConfigException
+from rasa.shared.utils.io import read_yaml_file
 
 from rasa_topid.archive import SHARED, Component, TrainedBot, write_shared
 from rasa_topid.errors import TopidError
 
 _PACKAGE = Path(__file__).parent
-_TRAINING_CODE = ("*.py", "clarify/**/*", "dialogue/*", "nlu/*", "open_intents/**/*")
+_TRAINING_CODE = (
+    "*.py",
+    *(
+        f"{name}/**/*"
+        for name in ("_dialogue", "entities", "intents", "nlu", "open_intents", "questions", "shipped")
+    ),
+)
+_DOMAIN = "domain_provider/domain.yml"
 _FIX = "Add it to config.yml, or run `rasa-topid add`."
 _bots: WeakKeyDictionary[ModelStorage, TrainedBot] = WeakKeyDictionary()
 
@@ -84,7 +92,11 @@ def trained_bot(model_storage: ModelStorage, context: ExecutionContext) -> Train
             kind: Component(node.config, folder / (node.resource.name if node.resource else name))
             for kind, (name, node) in our_nodes(context).items()
         }
-        _bots[model_storage] = TrainedBot(folder, components)
+        # A component that asks Rasa for the domain breaks NLU-only training, so it is read from the archive.
+        domain = folder / _DOMAIN
+        _bots[model_storage] = TrainedBot(
+            folder, components, read_yaml_file(domain) if domain.is_file() else {}
+        )
     return _bots[model_storage]
 
 

@@ -46,6 +46,10 @@ class Options(BaseModel):
             subject = f"Option '{place}' of {owner}" if place else owner
             raise TopidError(f"{subject} is not valid: {first['msg']}.") from None
 
+    def part(self, group: type[OptionsT]) -> OptionsT:
+        """Those of these options that belong to a smaller group."""
+        return group(**self.dict(include=set(group.__fields__), exclude_unset=True))
+
 
 def suggestion(name: str, known: list[str]) -> str:
     """A sentence that points from a misspelt name to the known ones."""

@@ -1,6 +1,6 @@
 """The policy that asks, reads the answer, and keeps a second request waiting."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -10,17 +10,19 @@ from rasa.engine.graph import ExecutionContext
 from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
+from rasa.shared.core.constants import REQUESTED_SLOT
 from rasa.shared.core.domain import Domain
 from rasa.shared.core.events import ActionExecuted, EntitiesAdded, UserUttered, deserialise_events
 from rasa.shared.core.generator import TrackerWithCachedStates
-from rasa.shared.core.slot_mappings import SlotMapping
 from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_topid import protocol
+from rasa_topid._dialogue.domain import RequestedSlot, awaited_intents
+from rasa_topid._dialogue.flows import Flows, Story, Turn
+from rasa_topid._dialogue.history import History
+from rasa_topid._dialogue.moves import Form, Move, Planner, Prediction, Situation
+from rasa_topid._dialogue.rewinds import speed_up_trackers
 from rasa_topid.archive import PolicyOptions
-from rasa_topid.dialogue.flows import Flows, Story, Turn
-from rasa_topid.dialogue.history import History
-from rasa_topid.dialogue.moves import Move, Mover, Rival, Situation
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import check_pipeline, clear_errors, code_fingerprint, trained_bot
 from rasa_topid.options import suggestion
@@ -30,7 +32,7 @@ from rasa_topid.options import suggestion
 class ClarificationPolicy(Policy):
     """Acts on what AmbiguityDetector found, and otherwise leaves the turn to the other policies."""
 
-    _mover: Mover | None = None
+    _planner: Planner | None = None
 
     @staticmethod
     def get_default_config() -> dict[str, Any]:
@@ -56,7 +58,8 @@ class ClarificationPolicy(Policy):
                 bot = trained_bot(model_storage, execution_context)
                 detector = bot.components.get("AmbiguityDetector")
                 if detector and not detector.config.get("observe_only"):
-                    policy._mover = Mover(bot)
+                    policy._planner = Planner(bot.clarifier, bot.flows)
+                    speed_up_trackers()
                     _run_after_other_policies(execution_context)
         return policy
 
@@ -78,11 +81,7 @@ class ClarificationPolicy(Policy):
         flows = Flows.learn(
             [Story(list(_turns(t)), t.is_rule_tracker) for t in training_trackers if not t.is_augmented],
             blind_actions={*domain.responses, *domain.form_names} - retrieval_actions,
-            slot_intents={intent for slot in domain.slots for intent in _awaited(slot.mappings)},
-            text_intents={
-                slot.name: _awaited(m for m in slot.mappings if m["type"] == "from_text")
-                for slot in domain.slots
-            },
+            slot_intents={intent for slot in domain.slots for intent in awaited_intents(slot.mappings)},
             endings=self._options.flow_endings,
             prompts=self._options.flow_prompts,
         )
@@ -91,22 +90,25 @@ class ClarificationPolicy(Policy):
         return self._resource
 
     def predict_action_probabilities(
-        self, tracker: DialogueStateTracker, domain: Domain, **others: Any
+        self, tracker: DialogueStateTracker, domain: Domain, **predictions: Any
     ) -> PolicyPrediction:
         @cache
-        def rival() -> Rival:
+        def others() -> Prediction:
             best = DefaultPolicyPredictionEnsemble().combine_predictions(
-                list(others.values()), tracker, domain
+                list(predictions.values()), tracker, domain
             )
             action = domain.action_names_or_texts[best.max_confidence_index]
             is_rule = best.policy_name == "RulePolicy"
-            return Rival(action, best.hide_rule_turn, is_rule, best.is_end_to_end_prediction)
+            return Prediction(action, best.hide_rule_turn, is_rule, best.is_end_to_end_prediction)
 
-        loop = tracker.active_loop_name
-        form = loop if loop in domain.form_names else None
-        spoken = [*domain.responses, *domain.user_actions]
-        now = Situation(History(tracker.events), loop, form, tracker.is_active_loop_rejected, rival, spoken)
-        move = self._mover.move(now) if self._mover else None
+        loop, form = tracker.active_loop_name, None
+        if loop and loop in domain.form_names:
+            slot = RequestedSlot.of(domain.as_dict(), loop, tracker.get_slot(REQUESTED_SLOT))
+            form = Form(loop, slot, tracker.is_active_loop_rejected)
+        custom_actions = set(domain.user_actions).difference(domain.responses)
+        history = History(tracker.events)
+        now = Situation(history, loop, form, others, domain.responses, custom_actions, domain.form_names)
+        move = self._planner.move(now) if self._planner else None
         return self._predict(move, domain) if move else self._prediction(self._default_predictions(domain))
 
     def _predict(self, move: Move, domain: Domain) -> PolicyPrediction:
@@ -140,10 +142,6 @@ def _run_after_other_policies(context: ExecutionContext) -> None:
     nodes[context.node_name].needs.update({name: name for name in others})
 
 
-def _awaited(mappings: Iterable[dict[str, Any]]) -> list[str]:
-    return [intent for mapping in mappings for intent in SlotMapping.to_list(mapping.get("intent"))]
-
-
 def _turns(tracker: DialogueStateTracker) -> Iterator[Turn]:
     intent, actions = None, list[str]()
     for event in tracker.events:
@@ -168,6 +166,7 @@ def _check_domain(domain: Domain, options: PolicyOptions) -> None:
         )
     sub_intents = [name.removeprefix("utter_") for name in domain.responses if "/" in name]
     options.check([*domain.intents, *sub_intents])
+    options.check_routes([*domain.intents, *sub_intents], "handoff_intent", "crisis_intent")
     for option in ("flow_endings", "flow_prompts"):
         for action in set(getattr(options, option)) - set(domain.action_names_or_texts):
             raise TopidError(

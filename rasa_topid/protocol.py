@@ -27,6 +27,9 @@ VERSION = 1
 MAX_MESSAGE = 10_000
 """Characters. Rasa parses on its event loop, so a longer message would keep other users waiting."""
 
+HANDOFF = "handoff"
+"""The `source` of the question that offers a person."""
+
 EXIT = "none"
 _PAYLOAD = re.compile(r"\s*clarify:(?P<question>[^\s:]*):(?P<option>\S*)\s*")
 

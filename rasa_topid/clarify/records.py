@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from rasa_topid import protocol
-from rasa_topid.clarify.question import Question
+from rasa_topid.questions.question import Question
 
 Event = Mapping[str, Any]
 
@@ -19,7 +19,8 @@ class Exchange:
     reply: str | None = None
     chosen: tuple[str, ...] = ()
     outcome: str = "open"
-    """One of "chosen", "other", "neither", "cancel", "new", "abandoned" and "open"."""
+    """One of "chosen", "other", "neither", "cancel", "new", "abandoned" and "open". It is "handoff" if the
+    user took up the offer of a person, which says nothing of what the message meant."""
 
 
 def is_click(text: str | None) -> bool:
@@ -47,6 +48,11 @@ def exchanges(events: Iterable[Event]) -> list[Exchange]:
                 found[-1] = replace(found[-1], outcome="abandoned")
             if "question" in note:
                 found.append(Exchange(text, Question.from_dict(note["question"])))
-        elif is_open and note.get("outcome", "unclear") != "unclear":
-            found[-1] = replace(found[-1], reply=text, chosen=tuple(note["chosen"]), outcome=note["outcome"])
+        elif is_open and note.get("outcome") not in (None, "unclear", "wait", "asks_back"):
+            if found[-1].question.source == protocol.HANDOFF and note["chosen"]:
+                found[-1] = replace(found[-1], reply=text, outcome="handoff")
+            else:
+                found[-1] = replace(
+                    found[-1], reply=text, chosen=tuple(note["chosen"]), outcome=note["outcome"]
+                )
     return found

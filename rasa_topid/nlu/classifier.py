@@ -1,7 +1,7 @@
 """An intent classifier that trains in seconds."""
 
 from collections import defaultdict
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,24 +9,35 @@ from rasa.engine.recipes.default_recipe import DefaultV1Recipe
 from rasa.engine.storage.resource import Resource
 from rasa.nlu.classifiers.classifier import IntentClassifier
 from rasa.nlu.selectors.response_selector import ResponseSelector
-from rasa.shared.nlu.constants import INTENT, INTENT_RANKING_KEY, TEXT
+from rasa.shared.nlu.constants import ENTITIES, INTENT, INTENT_RANKING_KEY, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
 
-from rasa_topid.archive import TrainedBot, write_intent_model
-from rasa_topid.clarify.intent_model import IntentModel
-from rasa_topid.dialogue import retrieval
-from rasa_topid.encoder import CustomEncoder, Encoder
+from rasa_topid._dialogue import retrieval
+from rasa_topid.archive import TrainedBot
+from rasa_topid.assessment import placed
+from rasa_topid.clarifier import CUSTOM_ENCODER
+from rasa_topid.encoder import CustomEncoder
 from rasa_topid.graph import clear_errors
-from rasa_topid.intents.examples import base_intent
-from rasa_topid.nlu.component import WARM_UP, Component, read_examples, readable_text
+from rasa_topid.intents.examples import Entity, base_intent
+from rasa_topid.intents.model import IntentModel
+from rasa_topid.intents.scorer import Belief
+from rasa_topid.message import Analyser
+from rasa_topid.nlu.component import WARM_UP, Component, analysed, read_examples, read_values
 from rasa_topid.options import Options
-from rasa_topid.parallel import meanwhile
 from rasa_topid.protocol import FALLBACK_INTENT
 
-OWN_RANKING = "rasa_topid_ranking"
-"""Lets AmbiguityDetector see whether a later classifier replaced our ranking."""
+CLASSIFIED = "rasa_topid_classified"
 _RANKING_LENGTH = 10
+
+
+@dataclass(frozen=True)
+class Classified:
+    """Travels on the message to AmbiguityDetector, which can use the belief if nothing has changed since."""
+
+    ranking: list[dict[str, Any]]
+    entities: list[Entity]
+    belief: Belief | None
 
 
 class ClassifierOptions(Options):
@@ -45,19 +56,17 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
     def train(self, training_data: TrainingData) -> Resource:
         with clear_errors():
             examples = read_examples(training_data, owner="SemanticClassifier")
-            encoder = Encoder.default()
-            if self._options.encoder:
-                encoder = CustomEncoder(encoder, self._options.encoder)
-            model = IntentModel.fit(examples, encoder)
+            analyser = Analyser.default()
             with self._storage.write_to(self._resource) as folder:
-                write_intent_model(folder, model, encoder)
+                if self._options.encoder:
+                    encoder = CustomEncoder(analyser.encoder, self._options.encoder)
+                    encoder.save_model(folder / CUSTOM_ENCODER)
+                    analyser = Analyser(encoder, analyser.open_intents)
+                IntentModel.fit(examples, analyser, read_values(training_data)).save(folder)
             return self._trained()
 
     def _prepare(self, bot: TrainedBot) -> None:
-        self._encoder, self._model = bot.encoder, bot.intent_model
-        self._base_encoder = bot.base_encoder
-        is_read_next = bot.components.keys() & {"OpenIntentDetector", "OpenIntentExtractor"}
-        self._open_intents = bot.open_intents if is_read_next else None
+        self._model = bot.intent_model
         bases = [base_intent(intent) for intent in self._model.intents]
         self._names, self._name_positions = np.unique(bases, return_inverse=True)
         self._sub_intents: dict[str, list[int]] = defaultdict(list)
@@ -69,8 +78,11 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
 
     def process(self, messages: list[Message]) -> list[Message]:
         for message in messages:
-            if text := readable_text(message):
-                probabilities = self._classify(text)
+            analysis, belief = analysed(message, self._model.analyser), None
+            entities = placed(message.get(ENTITIES) or ())
+            if analysis and analysis.text:
+                belief = self._model.belief(analysis.whole, entities)
+                probabilities = belief.probabilities
                 totals = np.bincount(self._name_positions, probabilities).clip(max=1)
                 ranking = [
                     {"name": str(self._names[i]), "confidence": float(totals[i])} for i in _best(totals)
@@ -81,16 +93,8 @@ class SemanticClassifier(Component[ClassifierOptions], IntentClassifier):
                 ranking = [{"name": FALLBACK_INTENT, "confidence": 1.0}]
             message.set(INTENT, dict(ranking[0]), add_to_output=True)
             message.set(INTENT_RANKING_KEY, ranking, add_to_output=True)
-            message.set(OWN_RANKING, ranking)
+            message.set(CLASSIFIED, Classified(ranking, entities, belief))
         return messages
-
-    def _classify(self, text: str) -> np.ndarray:
-        encoding = self._encoder.encode(text)
-        if not (network := self._open_intents):
-            return self._model.probabilities(encoding)
-        # The next components need this reading, and it takes about as long as classifying does.
-        with meanwhile(partial(network.read, self._base_encoder.encode(text))):
-            return self._model.probabilities(encoding)
 
     def _select(self, probabilities: np.ndarray) -> dict[str, Any]:
         selector: dict[str, Any] = {retrieval.ALL_INTENTS: list(self._sub_intents)}

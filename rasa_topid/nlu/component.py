@@ -1,11 +1,13 @@
 """What our NLU components have in common."""
 
 from abc import abstractmethod
+from collections import defaultdict
 from typing import Any, ClassVar, Generic
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
 from rasa.engine.storage.resource import Resource
 from rasa.engine.storage.storage import ModelStorage
+from rasa.nlu.utils.pattern_utils import read_lookup_table_file
 from rasa.shared.nlu.constants import ENTITIES, TEXT
 from rasa.shared.nlu.training_data.message import Message
 from rasa.shared.nlu.training_data.training_data import TrainingData
@@ -14,11 +16,15 @@ from rasa_topid.archive import TrainedBot
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import ResourceWithEncoder, clear_errors, code_fingerprint, trained_bot
 from rasa_topid.intents.examples import Entity, Example
+from rasa_topid.intents.values import KnownValues
+from rasa_topid.message import Analyser
+from rasa_topid.message import Message as Analysis
 from rasa_topid.options import OptionsT
 from rasa_topid.protocol import MAX_MESSAGE
 
 WARM_UP = "I would like to check my ordr and then plese change the address"
 """Parsed at load time, so that the first user's message is as quick as the rest, typos and all."""
+_ANALYSIS = "rasa_topid_message"
 
 
 class Component(GraphComponent, Generic[OptionsT]):
@@ -71,10 +77,20 @@ class Component(GraphComponent, Generic[OptionsT]):
         return ResourceWithEncoder.of(self._resource, self._storage)
 
 
-def readable_text(message: Message) -> str | None:
-    """The message's text, unless it is past the limit."""
-    text: str = message.get(TEXT) or ""
-    return text if len(text) <= MAX_MESSAGE else None
+def analysed(message: Message, analyser: Analyser) -> Analysis | None:
+    """The analysis of a message's text, unless that is past the limit.
+
+    The first component to ask makes it, and it travels on Rasa's message to the others.
+    """
+    text = message.get(TEXT) or ""
+    if len(text) > MAX_MESSAGE:
+        return None
+    analysis: Analysis | None = message.get(_ANALYSIS)
+    # A component between ours, such as a spelling corrector, may have changed the text.
+    if analysis is None or analysis.text != text:
+        analysis = analyser.analyse(text)
+        message.set(_ANALYSIS, analysis)
+    return analysis
 
 
 def read_examples(training_data: TrainingData, *, owner: str) -> list[Example]:
@@ -90,3 +106,14 @@ def read_examples(training_data: TrainingData, *, owner: str) -> list[Example]:
     if not examples:
         raise TopidError(f"{owner} has no examples to learn from. Add intents with examples to the NLU data.")
     return examples
+
+
+def read_values(training_data: TrainingData) -> KnownValues:
+    lookups, regexes = defaultdict(list), defaultdict(list)
+    for table in training_data.lookup_tables:
+        elements = table["elements"]
+        lookups[table["name"]] += elements if isinstance(elements, list) else read_lookup_table_file(elements)
+    for regex in training_data.regex_features:
+        regexes[regex["name"]].append(regex["pattern"])
+    synonyms = {variant: str(value) for variant, value in training_data.entity_synonyms.items()}
+    return KnownValues(dict(lookups), synonyms, dict(regexes))

@@ -13,7 +13,7 @@ from rasa.shared.nlu.training_data.training_data import TrainingData
 from rasa_topid.archive import TrainedBot
 from rasa_topid.errors import TopidError
 from rasa_topid.graph import clear_errors
-from rasa_topid.nlu.component import WARM_UP, Component, readable_text
+from rasa_topid.nlu.component import WARM_UP, Component, analysed
 from rasa_topid.open_intents.labelled import read_labelled
 from rasa_topid.open_intents.model import OpenIntentModel, Reading
 from rasa_topid.options import Options, OptionsT
@@ -28,12 +28,12 @@ class ExtractorOptions(Options):
 
 class _Stage(Component[OptionsT]):
     def _prepare(self, bot: TrainedBot) -> None:
-        self._encoder, self._model = bot.base_encoder, bot.open_intents
+        self._analyser = bot.analyser
         self._read(Message({TEXT: WARM_UP}))
 
     def _read(self, message: Message) -> Reading | None:
-        text = readable_text(message)
-        return self._model.read(self._encoder.encode(text)) if text else None
+        analysis = analysed(message, self._analyser)
+        return analysis.reading if analysis and analysis.text else None
 
 
 # As classifiers: Rasa runs only those and entity extractors, and open intents are no entities.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from rasa_topid import storage
@@ -37,10 +37,6 @@ class Flows:
     """Those actions that ask for something, however they are worded."""
     twins: dict[str, str] = field(default_factory=dict)
     """Intents that the bot treats alike, each mapped to the first of its group."""
-    slot_intents: list[str] = field(default_factory=list)
-    """Intents that a slot mapping waits for."""
-    text_intents: dict[str, list[str]] = field(default_factory=dict)
-    """For each free-text slot, the intents that its mappings ask for."""
     handles_fallback: bool = False
 
     @classmethod
@@ -50,11 +46,13 @@ class Flows:
         *,
         blind_actions: Collection[str],
         slot_intents: Collection[str],
-        text_intents: Mapping[str, list[str]] | None = None,
         endings: Collection[str] = (),
         prompts: Collection[str] = (),
     ) -> "Flows":
-        """`blind_actions` cannot read the intent. `endings` and `prompts` are the builder's corrections."""
+        """`blind_actions` cannot read the intent, and a slot mapping waits for the `slot_intents`.
+
+        `endings` and `prompts` are the builder's corrections.
+        """
         followers: dict[str, list[Turn]] = defaultdict(list)
         for story in stories:
             for turn, following in zip(story.turns, story.turns[1:], strict=False):
@@ -70,8 +68,6 @@ class Flows:
             },
             prompts=[a for a in unfinished if a in prompts or any(map(_is_answer, followers[a]))],
             twins=_twins(stories, blind_actions, set(slot_intents)),
-            slot_intents=sorted(slot_intents),
-            text_intents=dict(text_intents or {}),
             handles_fallback=any(turn.intent == "nlu_fallback" for story in stories for turn in story.turns),
         )
 
@@ -84,7 +80,8 @@ class Flows:
 
     @classmethod
     def load(cls, folder: Path) -> "Flows":
-        return cls(**storage.load(folder / _FILE, version=_VERSION)[0])
+        data, _ = storage.load(folder / _FILE, version=_VERSION)
+        return cls(**{own.name: data[own.name] for own in fields(cls)})
 
 
 Responses = Mapping[tuple[str | None, ...], set[tuple[str, ...]]]
