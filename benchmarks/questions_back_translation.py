@@ -7,8 +7,8 @@ import argparse
 import json
 from pathlib import Path
 
-from rasa_topid.questions.back_translation import is_faithful, load_round_trip
 from rasa_topid.encoder import Encoder
+from rasa_topid.questions.back_translation import is_faithful, load_round_trip
 
 
 def main() -> None:

@@ -21,7 +21,9 @@ def examples_of(bot: Bot) -> list[Example]:
         Example(
             line.text,
             intent.name,
-            tuple(Entity(name, at := line.text.find(value), at + len(value)) for value, name in line.entities),
+            tuple(
+                Entity(name, at := line.text.find(value), at + len(value)) for value, name in line.entities
+            ),
         )
         for intent in bot.intents.values()
         for line in intent.lines["e"]

@@ -41,7 +41,7 @@ CLOSED_CLASSES = {
     for word in members
 }
 FUNCTION_WORDS = frozenset(CLOSED_CLASSES) | words(
-    "want need like wish know tell show give get help ask more info information details let"
+    "want need like wish know tell show give get help ask more info information details let explain describe"
 )
 """Words that any request may have, and that say nothing of its subject."""
 POINTERS = words("it they them he she him her his their this that these those")

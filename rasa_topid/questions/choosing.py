@@ -22,8 +22,11 @@ from rasa_topid.questions.sentence import Sentence
 from rasa_topid.questions.vocabulary import IntentWords, Vocabulary, keys_of, words_of
 
 # Each step costs more than the one before, so each looks at fewer of an intent's examples.
-_COUNTED, _TAGGED, _ENCODED, _KEPT = 60, 7, 4, 3
-_LONGEST_EXAMPLE = 200
+_COUNTED = 60
+_FEWEST_READ, _MOST_READ = 4, 9
+_ENCODED = 4
+_KEPT = 3
+_LONGEST_EXAMPLE = 180
 _MOST_CRISIS = 0.7
 """No button says "I want to die"."""
 
@@ -31,12 +34,15 @@ _MOST_CRISIS = 0.7
 # `python -m benchmarks.questions_labels` compares the outcome with the written bots' ideal titles.
 _PER_RARE_WORD = 0.1
 _PER_WORD = 0.025
+_FOR_LENGTH = 0.55
+"""The most that those two cost together, so that a long example still beats a part of it."""
 _PER_FAULT = 0.6
 _PER_DETAIL = 0.5
 _PER_MISSING_ARTICLE = 0.15
 _PER_PRONOUN = 0.15
 _FOR_ONE_WORD = 0.1
-_FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 0.6}
+_FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 1.0}
+_FOR_OVERFLOW = 0.15
 _FOR_KEYWORDS = 0.2
 _PER_JARGON = 0.1
 _FOR_SURE_GRAMMAR = 0.15
@@ -44,6 +50,8 @@ _FOR_LIKENESS = 1.0
 """Times the cosine with the intent's examples."""
 _FOR_MISLEADING = 2.0
 """Times how much nearer it is to another intent than to its own."""
+_GOOD = 0.7
+"""A merit that further examples would seldom beat."""
 _SLACK = 0.12
 """How far below the best another description may be, for the paper's score to choose between them."""
 _LEAST_COVERAGE = 0.3
@@ -118,22 +126,29 @@ def _by_language(examples: Sequence[Example], languages: Languages) -> Mapping[s
 def _shortlist(
     examples: Sequence[Example], language: str, words: IntentWords, analyser: Analyser
 ) -> _Shortlist:
-    likeliest = sorted(examples, key=lambda example: -_promise(example, words, language))[:_TAGGED]
-    messages = [analyser.analyse(example.text[: 2 * _LONGEST_EXAMPLE]) for example in likeliest]
-    centre = unit(np.mean([message.whole.vector for message in messages], axis=0))
-    readable = [
-        pair for pair in zip(likeliest, messages, strict=True) if len(pair[0].text) <= _LONGEST_EXAMPLE
-    ]
-    readable = [pair for pair in readable if pair[1].safety_chances[Safety.CRISIS] < _MOST_CRISIS]
-    if language == ENGLISH:
-        sentences = [proofread(example, message, words) for example, message in readable]
-        found = [_judge(draft, words) for sentence in sentences for draft in drafts(sentence, words)]
-        wholes = [_judge(Draft(Description(as_written(one)), one), words) for one in sentences if one.tokens]
-    else:
-        found = wholes = [_quote(example, words) for example, _ in readable]
-    fitting = [one for one in _ranked(found) if len(one.description.label) <= MAX_LABEL]
-    typical = [one.description.label for one in _ranked(wholes)]
-    return _Shortlist(examples[0].intent, language, fitting[:_ENCODED], typical[:_KEPT], centre)
+    """Reads the most promising examples, and more only while they give no good label."""
+    vectors: list[np.ndarray] = []
+    found: list[_Candidate] = []
+    wholes: list[_Candidate] = []
+    for example in sorted(examples, key=lambda example: -_promise(example, words, language))[:_MOST_READ]:
+        message = analyser.analyse(example.text[: 2 * _LONGEST_EXAMPLE])
+        vectors.append(message.whole.vector)
+        if len(example.text) > _LONGEST_EXAMPLE or message.safety_chances[Safety.CRISIS] > _MOST_CRISIS:
+            continue
+        if language == ENGLISH:
+            sentence = proofread(example, message, words)
+            judged = [_judge(draft, words) for draft in drafts(sentence, words)]
+            whole = _judge(Draft(Description(as_written(sentence)), sentence), words)
+        else:
+            judged = [whole := _quote(example, words)]
+        found = _ranked([*found, *(_on_a_button(one) for one in judged if one)])
+        wholes = _ranked([*wholes, whole])
+        if len(vectors) >= _FEWEST_READ and wholes and found[0].merit >= _GOOD and not found[0].weakness:
+            break
+    # One spare is always kept, in case another intent has the better claim to the first.
+    close = found[:2] + [one for one in found[2:_ENCODED] if one.merit >= found[0].merit - 2 * _SLACK]
+    typical = [one.description.label for one in wholes[:_KEPT]]
+    return _Shortlist(examples[0].intent, language, close, typical, unit(np.mean(vectors, axis=0)))
 
 
 def _promise(example: Example, words: IntentWords, language: str) -> float:
@@ -150,7 +165,8 @@ def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:
     """The draft with its merit, unless it must never be shown."""
     sentence, description = draft.sentence, draft.description
     keys = keys_of(sentence.text)
-    if not keys or not _can_be_shown(sentence, words):
+    is_too_little = draft.cut == "most" and len(keys) < 2
+    if not keys or is_too_little or not _can_be_shown(sentence, words):
         return None
     problems = faults(sentence, words)
     unsaid_articles = len(list(missing_articles(sentence)))
@@ -162,8 +178,9 @@ def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:
         - _PER_JARGON * sum(not token.is_known and token.text.islower() for token in sentence.tokens)
         - _FOR_CUT[draft.cut]
         - _FOR_ONE_WORD * (len(keys) == 1)
-        - _PER_RARE_WORD * words.rare(keys & words.counts.keys())
-        - _PER_WORD * len(sentence)
+        - min(
+            _PER_RARE_WORD * words.rare(keys & words.counts.keys()) + _PER_WORD * len(sentence), _FOR_LENGTH
+        )
         - _PER_FAULT * len(problems)
         - _PER_DETAIL * bool(details)
         - _PER_MISSING_ARTICLE * unsaid_articles
@@ -171,27 +188,21 @@ def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:
     )
     if details:
         problems.append(f"one example's value, '{' '.join(details)}'")
-    if words.coverage(keys) < _LEAST_COVERAGE:
-        problems.append("few of the words that the intent's examples share")
     if draft.cut == "most":
         problems.append("only part of an example")
     if problems or unsaid_articles:
         description = Description(description.label)
+    if words.coverage(keys) < _LEAST_COVERAGE:
+        problems.append("few of the words that the intent's examples share")
     return _Candidate(description, merit, f"It has {problems[0]}." if problems else "")
 
 
 def _can_be_shown(sentence: Sentence, words: IntentWords) -> bool:
     """No name or number of one request is ever shown, nor a strange word that only one example has."""
     return is_plain(sentence) and not any(
-        (token.is_detail and (token.tag in "K9" or not token.is_known or _is_personal(token.entity)))
-        or not (token.is_known or words.bot.uses(token.text) > 1 or keys_of(token.text) <= words.named)
+        token.is_private
+        or not (token.is_known or words.bot.uses(token.text) > 1 or token.lower in words.name)
         for token in sentence.tokens
-    )
-
-
-def _is_personal(entity: str) -> bool:
-    return bool(
-        re.search(r"(?:^|first |last |user |full )name$|person|pass|address|secret", name_as_text(entity))
     )
 
 
@@ -206,6 +217,17 @@ def _quote(example: Example, words: IntentWords) -> _Candidate | None:
     merit = words.coverage(keys) - _PER_RARE_WORD * words.rare(keys) - _PER_WORD * len(text) / 5
     weakness = "It has a gap where a value stood." * bool(example.entities)
     return _Candidate(Description(text[0].upper() + text[1:]), merit - _PER_DETAIL * bool(weakness), weakness)
+
+
+def _on_a_button(candidate: _Candidate) -> _Candidate:
+    """A long question is better shown whole, above a button with its start, than cut down to a phrase."""
+    whole = candidate.description.label
+    if len(whole) <= MAX_LABEL:
+        return candidate
+    start = whole[: MAX_LABEL - 1].rpartition(" ")[0] or whole[: MAX_LABEL - 1]
+    description = Description(f"{start.rstrip(',')}…", in_full=whole)
+    weakness = candidate.weakness or "It is too long for a button."
+    return _Candidate(description, candidate.merit - _FOR_OVERFLOW, weakness)
 
 
 def _ranked(candidates: Sequence[_Candidate | None]) -> list[_Candidate]:

@@ -20,7 +20,7 @@ def arrange(options: Sequence[Description]) -> list[int]:
 def combine(options: Sequence[Description], said: Collection[str], phrases: Phrases) -> str:
     """The question about options that are in speaking order. `said` holds the customer's words."""
     spoken = [option for option in options if option.kind != "quote"]
-    labels = [option.label for option in options if option.kind == "quote"]
+    labels = [option.in_full or option.label for option in options if option.kind == "quote"]
     if not labels:
         return _compose(spoken, said, phrases)
     quoting = phrases.with_labels(phrases.ask_label, labels)

@@ -16,6 +16,7 @@ _WISH = r"(?:i|we) (?:want|need|wish|(?:would|should) (?:like|love)) "
 _INFORMATION = r"(?:(?:some|more|the|any) )?(?:information|info|details) (?:about|on|regarding|of) "
 _TO_THE_BOT = re.compile(r"(?:can|could|would|will) you ")
 _WANTS_TO = re.compile(rf"{_WISH}to |help (?:me|us) (?:to )?|let (?:me|us) (?!know )")
+_QUESTION = re.compile(r"(?:^|,)(?:[BM]|W(?!T)|[XH][iyo]|X.+V|[IT]W)")
 _DOES = re.compile(r"(?:does|did|has) ")
 _HOW_TO = re.compile(r"how (?:to|(?:do|can|should) (?:i|we)) ")
 _ASKS_ABOUT = re.compile(
@@ -56,14 +57,14 @@ def drafts(example: Sentence, words: IntentWords) -> Iterator[Draft]:
         if about_any := _with_kind_of_value(general):
             yield from (Draft(*found, "value") for found in _descriptions(about_any, words))
     for phrase in _noun_phrases(example):
-        is_named = len(words.named) > 1 and keys_of(phrase.text) >= words.named
+        is_named = len(words.named) >= min(len(words.name), 2) > 0 and keys_of(phrase.text) >= words.named
         is_sure = is_named and not is_keywords(phrase, words)
         yield Draft(*_topic(phrase, is_sure=is_sure), "phrase" if is_named else "most")
 
 
 def as_written(sentence: Sentence) -> str:
     """With a capital, and with a question mark if it is a question."""
-    is_question = re.match(r"[BM]|W(?!T)|[XH][iyo]|X.+V|[IT]W", sentence.shape) or sentence.after(_DOES)
+    is_question = _QUESTION.search(sentence.shape) or sentence.after(_DOES)
     return _capital(sentence.text) + "?" * bool(is_question)
 
 
@@ -162,8 +163,8 @@ def _without_details(sentence: Sentence, words: IntentWords) -> Iterator[Sentenc
         return
     tokens = list(sentence.tokens)
     # A value that only narrows a noun: "my [debit] card".
-    for match in reversed(list(re.finditer(r"(?<=[DP])\*+(?=[ANL])", _marked(tokens)))):
-        if words.bot.is_noun(tokens[match.end()].text):
+    for match in reversed(list(re.finditer(r"(?<=[DP])\*+(?=[ANL])|(?<![^mI])\*+(?=L$)", _marked(tokens)))):
+        if words.bot.is_noun(noun := tokens[match.end()].lower) or lexicon.is_plural(noun):
             del tokens[slice(*match.span())]
     marked = _marked(tokens)
     yield _with_articles(tokens)
@@ -193,11 +194,11 @@ def _kind_of(entity: str) -> list[Token]:
     nouns = name_as_text(entity).removesuffix(" name").split()
     if not nouns or nouns[-1] in _EMPTY_NOUNS or len(nouns) > 2:
         return []
-    if any("NOUN" not in lexicon.readings(noun) or noun in english.CLOSED_CLASSES for noun in nouns):
+    if any(lexicon.readings(noun).keys() & {"NOUN", "ADJ"} != {"NOUN"} for noun in nouns):
         return []
     if lexicon.is_plural(nouns[-1]) or english.is_mass(nouns[-1]):
         return []
-    return [Token("a", "D"), *(Token(noun, "N") for noun in nouns)]
+    return [Token("a", "D"), *(Token(english.SPELLINGS.get(noun, noun), "N") for noun in nouns)]
 
 
 def _with_articles(tokens: list[Token]) -> Sentence:

@@ -21,6 +21,8 @@ class Description:
     head: str = ""
     tail: str = ""
     is_plural: bool = False
+    in_full: str = ""
+    """What to quote in the question, where the label had to be shortened to fit a button."""
 
     @property
     def thing(self) -> str:

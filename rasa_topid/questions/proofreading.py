@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from rasa_topid import english, lexicon
-from rasa_topid.intents.examples import Example
+from rasa_topid.intents.examples import Example, name_as_text
 from rasa_topid.message import Message
 from rasa_topid.questions.sentence import BARE_TAIL, BARE_THING, Sentence, Token
 from rasa_topid.questions.vocabulary import IntentWords, is_capitalised, keys_of
@@ -14,6 +14,8 @@ from rasa_topid.questions.vocabulary import IntentWords, is_capitalised, keys_of
 _PLAIN_WORD = re.compile(r"[^\W_]+(?:['/&-][^\W_]+)*|[A-Za-z]{1,2}\.[A-Za-z]{1,4}|,")
 _GREETING = re.compile(r"(?:(?:hi|hello|hey|ok|okay|so|also|just|now|please|kindly|sir|bot|,) )+")
 _COURTESIES = english.words("please kindly thanks sir ,")
+_PERSONAL = re.compile(r"\b(?:(?:^|first |last |user ?|full )name|person|password|address|secret)$")
+"""Entities whose values are private even when they are ordinary words."""
 _SUBJECT_SHARE = 0.6
 """A value that this share of an intent's examples has, and at least three, is what the intent is about."""
 _HABIT = 3
@@ -28,7 +30,7 @@ _WHOLE = re.compile(
 )
 _NEEDS_ARTICLE = re.compile(r"(?<=[VEITBHUm])[ANK]*N(?![ANLK9])")
 _FAULTY_SHAPES = {
-    "a question in the order of a statement": r"^W[ANLR]*[iy]|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$",
+    "a question in the order of a statement": r"^W[ANLRI]*[iy](?!$)|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$",
     "a question with no verb": r"^W(?!.*[BXMHVE])|^W[RA]?V",
     "two verbs that do not fit": r"[MX][iy]?[TE]|^iVV|BiV|^iBV|MM|BB",
     "two articles": r"PD|PP|Y[DP]",
@@ -76,13 +78,18 @@ def faults(sentence: Sentence, words: IntentWords) -> list[str]:
     found += [fault for fault, shape in _FAULTY_SHAPES.items() if re.search(shape, sentence.shape)]
     if re.match("W[DP]?[ANLK]+[EV]$", sentence.shape) and sentence.tokens[0].lower not in ("what", "which"):
         found.append("a question in the order of a statement")
-    ends_in_particle = sentence.shape[:1] in "Vi" and sentence.tokens[-1].lower in english.PARTICLES
+    ends_in_particle = sentence.shape[0] in "Vi" and sentence.tokens[-1].lower in english.PARTICLES
     if (_UNFINISHED.search(sentence.shape) and not ends_in_particle) or not _WHOLE.fullmatch(sentence.shape):
         found.append("an unfinished sentence")
     if _CLASHES.search(sentence.text) or any(_disagreements(sentence)):
         found.append("words that do not agree")
-    # "Cancel booking" will do on a button, but not "Where is office?"
-    if re.search("[WBXMHiym]", sentence.shape) and any(missing_articles(sentence)):
+    # "Cancel booking" will do on a button, but not "Where is office?" Whoever writes some articles
+    # leaves the others out on purpose, as in "the rules for approval".
+    if (
+        re.search("[WBXMHiym]", sentence.shape)
+        and "D" not in sentence.shape
+        and any(missing_articles(sentence))
+    ):
         found.append("a missing article")
     return found
 
@@ -137,7 +144,10 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
     entity = next((one.name for one in example.entities if one.start <= start < one.end), "")
     keys = keys_of(token.text)
     is_name = token.tag == "K" or (token.tag in "NL" and token.text.istitle())
-    if keys and keys <= words.named:
+    is_personal = bool(_PERSONAL.search(name_as_text(entity)))
+    if is_personal:
+        is_detail = True
+    elif keys and keys <= words.named:
         is_detail = False
     elif token.tag == "9" or token.lower in english.DATES or (entity and is_name):
         is_detail = True
@@ -148,9 +158,10 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
             for key in keys
         )
         is_detail = bool(entity or is_name) and not is_subject
-    return replace(token, entity=entity, is_detail=is_detail, tag="K" if is_name else token.tag)
+    is_private = is_detail and (is_personal or is_name or token.tag == "9" or not token.is_known)
+    tag = "K" if is_name else token.tag
+    return replace(token, tag=tag, entity=entity, is_detail=is_detail, is_private=is_private)
 
 
 def _is_meant(token: Token, words: IntentWords) -> bool:
-    is_named = keys_of(token.text) <= words.named
-    return token.text[1:2].isupper() or is_named or words.bot.uses(token.text) >= _HABIT
+    return token.text[1:2].isupper() or token.lower in words.name or words.bot.uses(token.text) >= _HABIT

@@ -39,6 +39,8 @@ class Token:
     entity: str = ""
     is_detail: bool = False
     """Whether it belongs to one request, as a date or a name does, and not to all of its kind."""
+    is_private: bool = False
+    """Whether it is a detail that may be somebody's own: a name, a number, a password."""
 
     @property
     def lower(self) -> str:
@@ -126,7 +128,8 @@ def _open_class(word: Word) -> str:
     if any(map(str.isdigit, lower)):
         return "9"
     if word.word_class in ("VERB", "AUX"):
-        return "V" if lexicon.is_base_verb(lower) else "E"
+        is_new = not (lexicon.readings(lower) or lower.endswith(("ed", "ing", "s")))
+        return "V" if is_new or lexicon.is_base_verb(lower) else "E"
     if word.word_class in _OPEN_CLASSES:
         return _OPEN_CLASSES[word.word_class]
     if word.word_class == "PROPN" and not (

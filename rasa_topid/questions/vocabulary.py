@@ -18,6 +18,8 @@ _KEY_LETTERS = 6
 """Enough to tell words apart, and few enough to join "cancel" and "cancellation"."""
 _KEYWORDS = 3
 """About as many as a good label has."""
+_OWN_USE = 0.85
+"""Taken off each count, as a word that one example has says next to nothing of the others."""
 _NAME_WEIGHT = 0.6
 """A word of the intent's name counts as if this share more of its examples had it."""
 
@@ -60,7 +62,8 @@ class Vocabulary:
         """Whether two words surely make one name for a thing: "ticket prices", but not "book tickets"."""
         is_verb = any(self._pairs[first.lower(), article] for article in _DETERMINERS)
         may_be_verb = lexicon.is_base_verb(first.lower()) and (is_verb or not self.is_noun(first))
-        return self._pairs[first.lower(), second.lower()] > 1 and not may_be_verb
+        is_habit = self._pairs[first.lower(), second.lower()] > 1
+        return is_habit and not (may_be_verb or lexicon.is_plural(first.lower()))
 
     def is_noun(self, word: str) -> bool:
         """Whether some example has the word just after an article."""
@@ -84,12 +87,15 @@ class IntentWords:
     def __init__(self, intent: str, examples: Sequence[Example], bot: Vocabulary) -> None:
         self.bot = bot
         self.size = len(examples)
-        self.counts = Counter(key for example in examples for key in keys_of(example.text))
-        self.named = keys_of(name_as_text(intent)) & self.counts.keys()
+        in_name = keys_of(name_as_text(intent))
+        self.counts: Counter[str] = Counter()
+        for example in examples:
+            # "Tell me about [Zorvo](device)" speaks of a device, though it lacks the word.
+            kinds = keys_of(" ".join(name_as_text(entity.name) for entity in example.entities))
+            self.counts.update(keys_of(example.text) | (kinds & in_name))
+        self.name = name_as_text(intent).split()
+        self.named = in_name & self.counts.keys()
         """The keys of the intent's name that its examples use too. The others are the builder's jargon."""
-
-    def share(self, key: str) -> float:
-        return self.counts[key] / self.size
 
     def coverage(self, keys: Iterable[str]) -> float:
         """How much of what marks the intent out these keys say, from 0 to 1."""
@@ -108,7 +114,7 @@ class IntentWords:
         """TF-IDF, with intents as the documents."""
         intents = len(self.bot.intents)
         return {
-            key: ((count - 0.5) / self.size + _NAME_WEIGHT * (key in self.named))
+            key: ((count - _OWN_USE) / self.size + _NAME_WEIGHT * (key in self.named))
             * math.log(1 + intents / self.bot.spread[key])
             for key, count in self.counts.items()
         }

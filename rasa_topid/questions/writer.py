@@ -165,13 +165,13 @@ class QuestionWriter:
         if label := wording.labels.get(profile.intent):
             return Description(label)
         if title := self._title(profile, wording):
-            return Description(title) if profile.weakness else replace(description, label=title)
+            return Description(title) if profile.weakness else replace(description, label=title, in_full="")
         given = {**wording.titles, **wording.labels}
         taken = {label.casefold() for intent, label in given.items() if intent != profile.intent}
         if description.label.casefold() in taken:
             spares = (text for text in profile.examples if text.casefold() not in taken)
             return Description(next((text for text in spares if len(text) <= MAX_LABEL), description.label))
-        return description if wording.phrases.can_compose else Description(description.label)
+        return description if wording.phrases.can_compose else replace(description, kind="quote")
 
     def _title(self, profile: Profile, wording: Wording) -> str | None:
         """The intent's title in the domain, unless it needs its message, as "Yes" and "Tell me more" do."""

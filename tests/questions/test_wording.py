@@ -1,10 +1,11 @@
 import pytest
+from ruamel.yaml import YAML
 
-from rasa_topid.questions.language import check_language
-from rasa_topid.questions.wording import Phrases, Wording
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example
-from tests.questions.phrasing_bot import EXAMPLES
+from rasa_topid.questions.language import check_language
+from rasa_topid.questions.wording import Phrases, Wording
+from tests.questions.shop import TEXTS, examples
 
 
 def read(**values):
@@ -56,22 +57,39 @@ FOREIGN = [
 
 @pytest.mark.parametrize("texts", FOREIGN)
 def test_another_language_needs_its_own_encoder_and_phrases(texts):
-    examples = [Example(text, "a") for text in texts.split("|")]
+    foreign = examples({"a": texts})
     translated = read(phrases={name: f"·{phrase}" for name, phrase in Phrases()})
-    with pytest.raises(TopidError, match=r"not in English.*multilingual"):
-        check_language(examples, custom_encoder=False, wording=translated)
-    with pytest.raises(TopidError, match=r"translate these.*ask_label"):
-        check_language(examples, custom_encoder=True, wording=Wording())
-    check_language(examples, custom_encoder=True, wording=translated)
+    with pytest.raises(TopidError, match=r"(?s)not in English.*\n  encoder: .*multilingual"):
+        check_language(foreign, custom_encoder=False, wording=translated)
+    with pytest.raises(TopidError, match="translate these phrases") as refusal:
+        check_language(foreign, custom_encoder=True, wording=Wording())
+    pasted = YAML(typ="safe").load(str(refusal.value).partition("Under ClarificationPolicy:")[2])
+    check_language(foreign, custom_encoder=True, wording=read(**pasted))
+    check_language(foreign, custom_encoder=True, wording=translated)
 
 
 @pytest.mark.parametrize(
     "texts",
     [
-        [example.text for example in EXAMPLES],
+        "|".join(TEXTS.values()).split("|"),
         ["hi", "yo", "thx", "bye"],
         ["restart the nginx pod", "kubectl rollout for api", "my vpn wont connect", "reset okta mfa pls"],
     ],
 )
 def test_english_passes_even_when_brief_or_full_of_jargon(texts):
     check_language([Example(text, "a") for text in texts], custom_encoder=False, wording=Wording())
+
+
+def test_the_few_intents_in_another_language_are_named(caplog):
+    mixed = examples({**TEXTS, "pay_gu": "મારે ભાડું ભરવું છે|બિલ ચૂકવો"})
+    check_language(mixed, custom_encoder=False, wording=Wording())
+    assert "cannot read them: pay_gu." in caplog.text
+
+
+def test_a_translated_bot_stays_in_its_language_or_is_told_where_it_does_not(caplog):
+    wording = read(phrases={name: f"·{getattr(Phrases(), name)}" for name in Phrases().untranslated()})
+    assert all(
+        getattr(wording.phrases, name)[0] == "·" for name in ("ruled_out", "no_request", "crime", "can_do")
+    )
+    check_language(examples({"a": FOREIGN[0]}), custom_encoder=True, wording=wording)
+    assert "'crisis' is in English" in caplog.text

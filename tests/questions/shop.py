@@ -1,11 +1,14 @@
-"""A small shop-and-bank bot, with examples in every shape that the rules must read."""
+"""A small shop-and-bank bot, with examples in every shape that labels are made from."""
 
+import re
 from functools import cache
 
+from rasa_topid.intents.examples import Entity, Example
+from rasa_topid.message import Analyser
+from rasa_topid.questions.wording import Wording
 from rasa_topid.questions.writer import QuestionWriter
-from rasa_topid.encoder import Encoder
-from rasa_topid.intents.examples import Example
-from rasa_topid.open_intents.model import OpenIntentModel
+
+_MARK = re.compile(r"\[([^\]]+)\]\((\w+)\)")
 
 
 def _account(kind):
@@ -35,23 +38,38 @@ TEXTS = {
     "pay_by_cheque": _paying("cheque"),
     "increase_volume": "increase the volume|please increase the volume|turn the volume up|louder music",
     "decrease_volume": "decrease the volume|please decrease the volume|turn the volume down|quieter music",
-    "pin_change": "change my PIN|I want to change my PIN|how do I change my PIN?|I need a different PIN",
+    "pin_change": "change my pin|I want to change my PIN|how do I change my PIN?|I need a different PIN",
     "change_address": "change my address|I want to change my address|update my address|I live at 12 Elm Road",
-    "cancel_transfer": "cancel a transfer|I want to cancel a transfer|stop the transfer to Omar",
-    "card_not_working": "my card isn't working|my card doesn't work|why is my card not working?|broken card",
-    "payment_declined": "my payment was declined|why was my payment declined?|a declined payment",
-    "check_balance": "what's my balance?|check my balance|show me my balance|how much money do I have?",
+    "card_not_working": "my card isnt working|my card isn't working at all|why is my card not working?",
+    "balance": "whats my balance?|show my balance|show me my balance|how much money do I have?",
     "faq/ask_exchange_rate": "what is the exchange rate?|today's exchange rate|the exchange rate for yen",
     "intent_17": "book a table|I want to book a table for Amir|can I book a table at 8?|reserve a table",
     "intent_18": "how long does delivery take?|how long does delivery take to Oslo|is delivery quick",
     "intent_19": "where can I park?|where can I park my van|where do I park|where can we park nearby?",
-    "intent_20": "I forgot my password|I forgot my password again|oh no, I have forgotten my password",
-    "intent_21": "well done|well done indeed|well done, truly|bravo",
-    "intent_22": "so sorry|so sorry about that|so sorry, truly|alas",
+    "intent_20": "how do I descale the kettle|how to descale the kettle|how can I descale my kettle",
 }
-EXAMPLES = [Example(text, intent) for intent, texts in TEXTS.items() for text in texts.split("|")]
+
+
+def examples(texts):
+    """Each intent's texts are parted by bars, and `[value](entity)` marks an entity."""
+    found = []
+    for intent, own in texts.items():
+        for marked in own.split("|"):
+            starts = {mark: len(_MARK.sub(r"\1", marked[: mark.start()])) for mark in _MARK.finditer(marked)}
+            entities = tuple(Entity(mark[2], start, start + len(mark[1])) for mark, start in starts.items())
+            found.append(Example(_MARK.sub(r"\1", marked), intent, entities))
+    return found
+
+
+def fit(texts):
+    return QuestionWriter.fit(examples(texts), Analyser.default())
 
 
 @cache
 def writer():
-    return QuestionWriter.fit(EXAMPLES, Encoder.default(), OpenIntentModel.shipped())
+    return fit(TEXTS)
+
+
+def ask(message, intents, fitted=None, **wording):
+    clause = Analyser.default().analyse(message).whole
+    return (fitted or writer()).ask(clause, intents.split(), Wording(**wording))
