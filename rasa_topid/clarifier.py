@@ -117,6 +117,8 @@ class Clarifier:
         """
         if not isinstance(text, str):
             raise TopidError(f"The message is of type {type(text).__name__}. Pass its text as a string.")
+        if not all(isinstance(e, dict) and e.keys() >= {"entity", "value", "start", "end"} for e in entities):
+            raise TopidError("Each entity is a dict, and needs the keys entity, value, start and end.")
         now = State.from_dict(state) if state else State()
         now = replace(now, messages=now.messages + 1)
         request = replace(self._assess(text, entities, now), source=now.messages)

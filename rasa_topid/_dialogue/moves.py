@@ -201,14 +201,7 @@ class Planner:
             note |= waiting_note(step.state) | {"crisis": True}
         if step.kind == "hold":
             return Move(action, _say(step), note | {"keeps_question": True, "then": _forget(now, first)})
-        # A message that the bot failed to understand has not moved the flow on.
-        is_their_turn = step.kind in ("next", "crisis") or (is_replay(now.message) and not now.form)
-        is_cancelled = (
-            step.reply is not None
-            and step.kind == "next"
-            and step.state.waiting == (waiting_state(now.history).waiting)
-        )
-        if step.state.waiting and is_their_turn and not (now.form and is_cancelled):
+        if step.state.waiting and _may_start(now, step):
             return self._replay(now, action, step, first, note)
         return Move(action, _say(step), note | {"then": _forget(now, first, resume=step.kind != "crisis")})
 
@@ -279,6 +272,15 @@ class Planner:
             return True
         said = now.history.since_message("bot")
         return self._flows.awaits_answer(action, asked=bool(said) and asks_something(said[-1]))
+
+
+def _may_start(now: Situation, step: Step) -> bool:
+    """Whether it is the turn of the request that stands first after this step."""
+    if step.state.waiting[0] not in waiting_state(now.history).waiting:
+        return True
+    # It has waited for another request, which is now given up. A form, or a flow that a new message has
+    # failed to move on, is still ahead of it.
+    return not now.form and (step.reply is not None or is_replay(now.message))
 
 
 def _ask(step: Step) -> Move:

@@ -31,17 +31,16 @@ def apply_events(tracker: DialogueStateTracker, events: Iterable[Event]) -> Dial
 @cache
 def speed_up_trackers() -> None:
     """Rasa has no setting for the tracker's class, so this replaces two of its methods, once a process."""
-    from_events = DialogueStateTracker.from_events.__func__  # type: ignore[attr-defined]
+    from_events = DialogueStateTracker.from_events.__func__
 
     def quick_copy(self: DialogueStateTracker) -> DialogueStateTracker:
         return apply_events(self.init_copy(), self.events)
 
     def quick_from_events(cls: type, sender_id: str, evts: list[Event], *args: Any, **kwargs: Any) -> Any:
-        tracker = from_events(cls, sender_id, [], *args, **kwargs)
         # A subclass for training keeps a cache of its own in `update`.
         if cls is not DialogueStateTracker:
             return from_events(cls, sender_id, evts, *args, **kwargs)
-        return apply_events(tracker, evts)
+        return apply_events(from_events(cls, sender_id, [], *args, **kwargs), evts)
 
-    DialogueStateTracker.copy = quick_copy  # type: ignore[method-assign]
-    DialogueStateTracker.from_events = classmethod(quick_from_events)  # type: ignore[assignment]
+    DialogueStateTracker.copy = quick_copy
+    DialogueStateTracker.from_events = classmethod(quick_from_events)

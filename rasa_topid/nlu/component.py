@@ -109,7 +109,8 @@ def read_examples(training_data: TrainingData, *, owner: str) -> list[Example]:
 
 
 def read_values(training_data: TrainingData) -> KnownValues:
-    lookups, regexes = defaultdict(list), defaultdict(list)
+    lookups: dict[str, list[str]] = defaultdict(list)
+    regexes: dict[str, list[str]] = defaultdict(list)
     for table in training_data.lookup_tables:
         elements = table["elements"]
         lookups[table["name"]] += elements if isinstance(elements, list) else read_lookup_table_file(elements)

@@ -1,13 +1,19 @@
 """One user's side of a conversation with a real agent."""
 
+from contextlib import contextmanager
+from unittest.mock import patch
 from uuid import uuid4
 
 from rasa.core.channels import CollectingOutputChannel, UserMessage
 from rasa.shared.core.trackers import EventVerbosity
+from rasa.utils.endpoints import EndpointConfig
+
+from tests.servers import free_port
 
 VAGUE = "I want to open an account"
 SAVINGS = "I want to open a savings account"
 CHECKING = "I want to open a checking account"
+CRISIS = "I want to end my life"
 
 
 class Chat:
@@ -64,3 +70,25 @@ async def assert_same(chat, *plain):
     other = Chat(chat.agent)
     await other.say(*plain)
     assert await chat.state() == await other.state()
+
+
+@contextmanager
+def parsed_as(agent, intent):
+    """Messages get this intent's name, as they might from another classifier. Their assessment stays."""
+    parse = agent.processor.parse_message
+
+    async def renamed(*args):
+        return await parse(*args) | {"intent": {"name": intent, "confidence": 1.0}}
+
+    with patch.object(agent.processor, "parse_message", renamed):
+        yield
+
+
+@contextmanager
+def action_server_down(agent):
+    live = agent.processor.action_endpoint
+    agent.processor.action_endpoint = EndpointConfig(f"http://127.0.0.1:{free_port()}/webhook")
+    try:
+        yield
+    finally:
+        agent.processor.action_endpoint = live

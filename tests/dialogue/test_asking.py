@@ -3,7 +3,8 @@
 import pytest
 
 from rasa_topid.clarify.records import exchanges, is_replay
-from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, assert_same, says
+from rasa_topid.questions.wording import Phrases
+from tests.dialogue.chat import CHECKING, CRISIS, SAVINGS, VAGUE, assert_same, says
 
 
 async def test_a_vague_message_gets_one_question_with_the_exit_last(chat):
@@ -27,8 +28,8 @@ async def test_a_click_and_an_ordinal_pick_the_same_option(chat):
 
 
 async def test_stories_see_the_same_history_after_a_rule_turn(chat):
-    await chat.say("hello", VAGUE, "savings", "I lost my card", "yes")
-    await assert_same(chat, "hello", SAVINGS, "I lost my card", "yes")
+    await chat.say("hello", VAGUE, "savings", "I lost my debit card", "yes")
+    await assert_same(chat, "hello", SAVINGS, "I lost my debit card", "yes")
 
 
 @pytest.mark.parametrize("amount", ["$500", "$70"])
@@ -56,9 +57,9 @@ async def test_both_runs_both_in_the_order_named(chat):
 
 
 async def test_neither_reaches_the_bots_fallback_rule(chat):
-    [answer] = await chat.say(VAGUE, "neither")
-    assert "another way" in answer
-    assert (await chat.tracker()).latest_message.intent_name == "nlu_fallback"
+    said = await chat.say(VAGUE, "neither")
+    message = (await chat.tracker()).latest_message
+    assert (message.intent_name, [message.parse_data["clarification"]["unmet"]]) == ("nlu_fallback", said)
 
 
 async def test_never_mind_leaves_no_trace(chat):
@@ -124,3 +125,54 @@ async def test_the_users_text_is_stored_only_in_the_message_and_its_replay(chat)
     await chat.say("I want to open an account with $4321", "savings")
     holders = [event["event"] for event in await chat.events() if "an account with $4321" in str(event)]
     assert holders == ["user", "user"]
+
+
+@pytest.mark.parametrize("reply", ["what's the difference?", "give me a minute"])
+async def test_the_question_stays_open_after_a_reply_that_puts_it_off(chat, reply):
+    [question] = await chat.say(VAGUE)
+    assert await chat.say(reply) not in ([], [question])
+    await chat.say("savings")
+    await assert_same(chat, SAVINGS)
+    assert [exchange.outcome for exchange in exchanges(await chat.events())] == ["chosen"]
+
+
+@pytest.mark.parametrize("before", [(), (VAGUE,), ("I lost my debit card",), ("qwzx vbnm",)])
+async def test_a_crisis_gets_the_line_wherever_it_comes(chat, before):
+    assert await chat.say(*before, CRISIS) == [Phrases().crisis]
+    assert await chat.say(SAVINGS) == await says(chat.agent, SAVINGS)
+
+
+async def test_the_second_failure_in_a_row_says_what_the_bot_can_do(chat):
+    first = await chat.say("qwzx vbnm")
+    assert await chat.say("hello", "qwzx vbnm") == first
+    [second] = await chat.say("qwzx vbnm")
+    assert second.startswith(Phrases().can_do.partition("{")[0])
+
+
+@pytest.mark.parametrize("before", [(), (VAGUE,), ("I want to send money", "my landlord")])
+async def test_an_intent_to_confirm_never_runs_without_a_yes(chat, before):
+    [closed] = await says(chat.agent, "/close_account")
+    assert closed not in await chat.say(*before, "close my account")
+    assert closed in await chat.say("yes")
+
+
+@pytest.mark.parametrize(("answer", "plain"), [("yes block it", "yes"), ("no, don't block my card", "no")])
+async def test_an_answer_to_a_storys_question_goes_to_its_branch(chat, answer, plain):
+    assert await chat.say("I lost my debit card", answer) == await says(
+        chat.agent, "I lost my debit card", plain
+    )
+
+
+async def test_a_story_still_waits_after_the_user_hesitates(chat):
+    assert "blocked" not in " ".join(await chat.say("I lost my debit card", "hmm, let me think"))
+    assert await chat.say("yes") == await says(chat.agent, "I lost my debit card", "yes")
+
+
+async def test_a_follow_up_is_read_with_the_request_before_it(chat):
+    balance = await chat.say("what's my balance?")
+    assert await chat.say("thanks", "and in savings?") == balance
+
+
+async def test_a_value_that_is_taken_back_fills_no_slot(chat):
+    await chat.say(f"{SAVINGS} with $60, not $50")
+    assert await chat.slot("opening_deposit") == "$60"

@@ -8,12 +8,15 @@ from tests.dialogue.chat import SAVINGS, assert_same, says
 @pytest.mark.parametrize(
     ("text", "plain"),
     [
-        ("block my card and order a new one", ["block my card", "order a new card"]),
+        (
+            "block my debit card and order a new credit card",
+            ["block my debit card", "order a new credit card"],
+        ),
         ("What's my balance? Also, I need to reset my PIN", ["what's my balance", "reset my PIN"]),
         ("change my address and my phone number", ["change my address", "change my phone number"]),
         (
-            "check my balance, block my card and then reset my password",
-            ["check my balance", "block my card", "reset my password"],
+            "check my balance, block my debit card and then reset my password",
+            ["check my balance", "block my debit card", "reset my password"],
         ),
     ],
 )
@@ -30,38 +33,40 @@ async def test_each_request_has_its_own_entities(chat):
 
 
 async def test_the_second_request_waits_for_the_first_ones_form(chat):
-    assert await chat.say("I want to send money and block my card") == ["Who should get the money?"]
-    said = await chat.say("my landlord", "$20", "rent")
-    assert said[1:] == await says(chat.agent, "block my card")
-    await assert_same(chat, "I want to send money", "my landlord", "$20", "rent", "block my card")
+    assert await chat.say("I want to send money and block my debit card") == ["Who should get the money?"]
+    said = await chat.say("my landlord", "$20", "rent", "yes")
+    assert said[1:] == await says(chat.agent, "block my debit card")
+    await assert_same(
+        chat, "I want to send money", "my landlord", "$20", "rent", "yes", "block my debit card"
+    )
 
 
 async def test_the_second_request_waits_for_the_answer_to_a_storys_question(chat):
-    [offer] = await chat.say("I lost my card and I also want to check my balance")
+    [offer] = await chat.say("I lost my debit card and I also want to check my balance")
     assert "Shall I block" in offer
     assert (await chat.say("no"))[1:] == await says(chat.agent, "check my balance")
 
 
 async def test_a_vague_first_request_is_asked_about_and_the_second_waits(chat):
-    await chat.say("I want to open an account and block my card")
+    await chat.say("I want to open an account and block my debit card")
     assert await chat.say("savings") == await says(chat.agent, SAVINGS) + await says(
-        chat.agent, "block my card"
+        chat.agent, "block my debit card"
     )
 
 
 async def test_calling_off_the_first_request_keeps_the_second(chat):
-    said = await chat.say("I want to open an account and block my card", "never mind")
-    assert said[1:] == await says(chat.agent, "block my card")
+    said = await chat.say("I want to open an account and block my debit card", "never mind")
+    assert said[1:] == await says(chat.agent, "block my debit card")
 
 
 async def test_an_unknown_request_is_named_and_the_other_served(chat):
-    unmet, served = await chat.say("block my card and reserve a seat on my flight")
-    assert "reserve a seat" in unmet and [served] == await says(chat.agent, "block my card")
+    unmet, served = await chat.say("block my debit card and reserve a seat on my flight")
+    assert "reserve a seat" in unmet and [served] == await says(chat.agent, "block my debit card")
 
 
 async def test_a_negated_request_is_none(chat):
-    said = await chat.say("Don't close my account, just block my card")
-    assert said == await says(chat.agent, "block my card")
+    said = await chat.say("Don't close my account, just block my debit card")
+    assert said == await says(chat.agent, "block my debit card")
 
 
 @pytest.mark.parametrize(
@@ -77,5 +82,5 @@ async def test_one_request_with_a_conjunction_stays_one(chat, text):
 
 
 async def test_a_restart_empties_the_queue(chat):
-    await chat.say("I want to send money and block my card", "/restart")
+    await chat.say("I want to send money and block my debit card", "/restart")
     assert await chat.say("hello") == await says(chat.agent, "hello")

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rasa_topid.dialogue.flows import Flows, Story, Turn
+from rasa_topid._dialogue.flows import Flows, Story, Turn
 
 RESPONSES = {"utter_a", "utter_b", "utter_sure", "utter_city"}
 

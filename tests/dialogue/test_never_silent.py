@@ -1,28 +1,19 @@
 """Late clicks, restarts, faults and strange input: the bot always answers, and never acts twice."""
 
+import json
 import logging
 import time
-from contextlib import contextmanager
+from decimal import Decimal
 
 import pytest
 from rasa.core.tracker_store import SQLTrackerStore
+from rasa.core.utils import replace_decimals_with_floats
 from rasa.shared.core.events import SlotSet
-from rasa.utils.endpoints import EndpointConfig
+from rasa.shared.core.trackers import DialogueStateTracker
 
 from rasa_topid.clarify.records import exchanges
 from rasa_topid.running.agent import load_agent
-from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, Chat, assert_same, says
-from tests.servers import free_port
-
-
-@contextmanager
-def action_server_down(agent):
-    live = agent.processor.action_endpoint
-    agent.processor.action_endpoint = EndpointConfig(f"http://127.0.0.1:{free_port()}/webhook")
-    try:
-        yield
-    finally:
-        agent.processor.action_endpoint = live
+from tests.dialogue.chat import CHECKING, SAVINGS, VAGUE, Chat, action_server_down, assert_same, says
 
 
 def is_closed(said):
@@ -73,7 +64,7 @@ async def test_a_reminder_is_served_and_the_question_stays_open(chat):
 async def test_yes_belongs_to_the_question_that_a_reminder_has_asked_since(chat):
     await chat.say(VAGUE)
     await chat.remind("report_lost_card")
-    assert await chat.say("yes") == await says(chat.agent, "I lost my card", "yes")
+    assert await chat.say("yes") == await says(chat.agent, "I lost my debit card", "yes")
 
 
 async def test_a_slot_set_from_outside_while_the_question_is_open_survives(chat):
@@ -85,7 +76,9 @@ async def test_a_slot_set_from_outside_while_the_question_is_open_survives(chat)
     assert await chat.slot("card_type") == "travel"
 
 
-@pytest.mark.parametrize("text", [VAGUE, "block my card and order a new one", "qwzx vbnm", "clarify:0:1"])
+@pytest.mark.parametrize(
+    "text", [VAGUE, "block my debit card and order a new credit card", "qwzx vbnm", "clarify:0:1"]
+)
 async def test_with_the_action_server_down_the_bot_says_so_and_can_be_asked_again(chat, text):
     with action_server_down(chat.agent):
         assert len(await chat.say("hello", text)) == 1
@@ -105,14 +98,32 @@ async def test_an_answer_that_failed_can_be_given_again(chat):
 async def test_flows_that_need_no_action_server_work_while_it_is_down(chat):
     await chat.say(VAGUE)
     with action_server_down(chat.agent):
-        assert await chat.say("block my card", "block my card") == await says(chat.agent, "block my card")
+        assert await chat.say("reset my PIN", "reset my PIN") == await says(chat.agent, "reset my PIN")
 
 
 async def test_a_waiting_request_that_fails_gets_a_word_and_is_not_sprung_later(chat):
-    await chat.say("I lost my card and I also want to check my balance")
+    await chat.say("I lost my debit card and I also want to check my balance")
     with action_server_down(chat.agent):
         assert len(await chat.say("no")) == 2
     assert await chat.say("thanks") == await says(chat.agent, "thanks")
+
+
+@pytest.mark.parametrize("turn", range(5))
+async def test_a_form_whose_validation_is_down_says_so_and_takes_the_answer_again(chat, turn):
+    turns = ["I want to send money", "my landlord", "$20", "rent", "yes"]
+    await chat.say("hello", *turns[:turn])
+    with action_server_down(chat.agent):
+        assert await chat.say(turns[turn]) == await says(chat.agent, VAGUE)
+    assert await chat.say(*turns[turn:]) == await says(chat.agent, *turns)
+
+
+async def test_a_store_that_returns_integers_as_floats_keeps_the_waiting_request(chat):
+    await chat.say("I want to open an account and block my credit card")
+    # What Rasa's DynamoDB store does to a conversation, on its way in and out.
+    events = replace_decimals_with_floats(json.loads(json.dumps(await chat.events()), parse_int=Decimal))
+    stored = DialogueStateTracker.from_dict(chat.sender, events, chat.agent.domain.slots)
+    await chat.agent.tracker_store.save(stored)
+    assert (await chat.say("savings"))[1:] == await says(chat.agent, "block my credit card")
 
 
 async def test_a_restarted_server_reads_the_answer(example_model, example_actions, tmp_path):
@@ -121,10 +132,10 @@ async def test_a_restarted_server_reads_the_answer(example_model, example_action
         return load_agent(example_model, example_actions, tracker_store=store)
 
     before = Chat(start())
-    await before.say("I want to open an account and block my card")
+    await before.say("I want to open an account and block my debit card")
     after = Chat(start(), before.sender)
     await after.say("savings")
-    await assert_same(after, SAVINGS, "block my card")
+    await assert_same(after, SAVINGS, "block my debit card")
 
 
 STRANGE = [

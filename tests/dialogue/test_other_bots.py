@@ -1,9 +1,9 @@
 """Bots that are set up in other ways than the example bot."""
 
-from rasa_topid.archive import open_bot
-from rasa_topid.clarify.ambiguity import Candidate
-from rasa_topid.dialogue.assessment import Assessor, Context
-from tests.dialogue.chat import Chat, assert_same, says
+import pytest
+
+from rasa_topid.questions.wording import Phrases
+from tests.dialogue.chat import CRISIS, Chat, assert_same, says
 from tests.dialogue.shop import ORDER, VAGUE, rule
 
 
@@ -15,8 +15,7 @@ async def test_a_bot_with_no_fallback_names_what_it_cannot_do(shop_agent):
 
 
 async def test_neither_gets_an_answer_in_a_bot_with_no_fallback(shop_agent):
-    [answer] = await says(shop_agent, VAGUE, "neither")
-    assert "another way" in answer
+    assert await says(shop_agent, VAGUE, "neither") == [Phrases().rephrase]
 
 
 async def test_an_answer_to_the_bots_own_question_is_left_alone(shop_agent):
@@ -100,15 +99,31 @@ async def test_it_works_behind_rasas_own_classifier_selector_and_two_stage_fallb
     assert await rephrasing.say(VAGUE, "the order") == ["cancel_order"]
     assert (await rephrasing.tracker()).active_loop_name is None
 
+    assert await says(agent, "qwzx vbnm", CRISIS) == [Phrases().crisis]
 
-def test_another_classifier_is_corrected_if_it_wavers_and_asked_about_if_it_is_firm(shop_agent):
-    assessor = Assessor(open_bot(shop_agent.processor.model_path), splits=True)
 
-    def assess(intent, confidence):
-        return assessor.assess(ORDER, Context(Candidate(intent, confidence), {intent: confidence}))
+async def test_another_classifiers_mistake_is_replayed_with_our_intent(shop, example_actions):
+    shop.pipeline[2] = {"name": "KeywordIntentClassifier"}
+    chat = Chat(shop.start(example_actions))
+    text = "ok where has my parcel got to"
+    parsed = await chat.agent.parse_message(text)
+    assert (parsed["clarification"]["kind"], parsed["intent_ranking"][1]["name"]) == ("corrected", "affirm")
+    assert await chat.say(text) == ["track_parcel"]
 
-    [part] = assess("track_parcel", 0.4)["parts"]
-    assert part["kind"] == "sure" and part["candidates"][0]["intent"] == "cancel_order"
-    options = assess("track_parcel", 0.99)["question"]["options"]
-    assert {option["intent"] for option in options} == {"cancel_order", "track_parcel"}
-    assert assess("greet", 0.99)["candidates"][0]["intent"] == "greet"
+
+async def test_a_crisis_passes_the_bots_own_fallback_and_can_be_routed(shop, example_actions):
+    shop.responses |= {"utter_pardon": [{"text": "pardon"}], "utter_nurse": [{"text": "nurse"}]}
+    shop.rules |= {
+        "fallback": rule("nlu_fallback", "utter_pardon"),
+        "nurse": rule("out_of_scope", "utter_nurse"),
+    }
+    shop.policy |= {"crisis_intent": "out_of_scope", "phrases": {"crisis": "Call 112."}}
+    agent = shop.start(example_actions)
+    assert await says(agent, "I would like to adopt a kitten") == ["pardon"]
+    assert await says(agent, CRISIS) == await says(agent, VAGUE, CRISIS) == ["Call 112.", "nurse"]
+
+
+@pytest.mark.parametrize("before", [(), ("hello",)])
+async def test_a_bot_with_no_fallback_goes_on_to_the_next_request_after_neither(shop_agent, before):
+    said = await says(shop_agent, *before, f"{VAGUE}. Also, where is my parcel?", "neither")
+    assert said[1:] == ["track_parcel"]

@@ -3,13 +3,15 @@
 import pytest
 from rasa.shared.core.events import ActionExecuted, ConversationResumed
 
+from rasa_topid.clarify.records import exchanges
+from rasa_topid.questions.wording import Phrases
 from rasa_topid.running.action_server import action_server
-from tests.dialogue.chat import Chat, says
+from tests.dialogue.chat import CRISIS, Chat, action_server_down, says
 from tests.dialogue.shop import ORDER, VAGUE, Shop, rule
 
 ACTIONS = """
 from rasa_sdk import Action
-from rasa_sdk.events import ConversationPaused, FollowupAction
+from rasa_sdk.events import ConversationPaused, FollowupAction, UserUtteranceReverted
 from rasa_topid.actions import *
 
 class Handoff(Action):
@@ -27,6 +29,21 @@ class Points(Action):
     def run(self, dispatcher, tracker, domain):
         dispatcher.utter_message(text="points")
         return [FollowupAction("action_listen")]
+
+class Joke(Action):
+    def name(self):
+        return "action_joke"
+
+    def run(self, dispatcher, tracker, domain):
+        dispatcher.utter_message(text="joke")
+        return [UserUtteranceReverted()]
+
+class Relay(Action):
+    def name(self):
+        return "action_relay"
+
+    def run(self, dispatcher, tracker, domain):
+        return []
 """
 EXAMPLES = {
     "complain": ["I want to complain", "file a complaint", "I have a complaint", "make a complaint"],
@@ -34,7 +51,14 @@ EXAMPLES = {
     "opinion": ["the shoes were great", "it broke after a week", "lovely colour", "the size was too small"],
     "human": ["talk to a human", "I want to speak to an agent", "connect me to a person"],
     "points": ["show my loyalty points", "how many points do I have?", "check my reward points"],
+    "joke": ["tell me a joke", "I want to hear a joke", "do you know any jokes?"],
+    "menu": ["show me the menu", "what are my options?", "main menu"],
 }
+MENU = [
+    {"title": "Undo a purchase", "payload": "/cancel_order"},
+    {"title": "My delivery", "payload": '/track_parcel{{"city": "Lyon"}}'},
+    {"title": "Presents", "payload": "do you gift wrap?"},
+]
 
 
 def add_form(shop, intent, /, **mapping):
@@ -59,6 +83,11 @@ def agent(tmp_path_factory):
     shop.responses |= {f"utter_{name}": [{"text": name}] for name in ("default", "submitted", "verbatim")}
     shop.actions += ["action_handoff", "action_points"]
     shop.rules |= {"human": rule("human", "action_handoff"), "points": rule("points", "action_points")}
+    shop.actions += ["action_joke", "action_relay"]
+    shop.rules |= {"joke": rule("joke", "action_joke"), "relay": rule("out_of_scope", "action_relay")}
+    shop.rules["menu"] = rule("menu", "utter_menu")
+    shop.responses["utter_menu"] = [{"text": "Pick one.", "buttons": MENU}]
+    shop.policy["handoff_intent"] = "human"
     steps = [{"user": "I would like to cancel please"}, {"action": "utter_verbatim"}]
     shop.rules["verbatim"] = {"rule": "verbatim", "steps": steps}
     add_form(shop, "complain", not_intent=["cancel_order", "cancel_subscription"])
@@ -140,3 +169,57 @@ async def test_a_question_right_after_a_handoff_does_not_pause_the_bot_again(cha
 
 async def test_an_end_to_end_rule_still_fires(agent):
     assert await says(agent, "I would like to cancel please") == ["verbatim"]
+
+
+@pytest.mark.parametrize("before", [(), ("hello",)])
+async def test_an_action_that_rewinds_does_not_drop_the_next_request(agent, before):
+    assert await says(agent, *before, "Tell me a joke. Also, where is my parcel?") == ["joke", "track_parcel"]
+
+
+@pytest.mark.parametrize("before", [(), ("hello",)])
+async def test_the_default_fallback_does_not_drop_the_next_request(agent, before):
+    said = await says(agent, *before, f"{VAGUE}. Also, where is my parcel?", "neither")
+    assert said == ["default", "track_parcel"]
+
+
+@pytest.mark.parametrize(
+    ("pick", "answer"),
+    [("the first one", "cancel_order"), ("my delivery", "track_parcel"), ("3", "faq/gift_wrap")],
+)
+async def test_a_typed_pick_of_the_bots_own_button_is_a_click(chat, pick, answer):
+    assert await chat.say("show me the menu", pick) == [answer]
+    cities = [entity["value"] for entity in (await chat.tracker()).latest_message.entities]
+    assert cities == ["Lyon"] * (answer == "track_parcel")
+
+
+async def test_buttons_of_an_earlier_turn_are_not_picked(chat):
+    assert await chat.say("show me the menu", "hello", "the first one") != ["cancel_order"]
+
+
+async def test_an_option_has_the_title_of_the_domains_button(chat):
+    await chat.say(VAGUE)
+    assert await chat.say(chat.payload("undo a purchase")) == ["cancel_order"]
+
+
+async def test_a_person_is_offered_after_two_failures_that_the_bots_fallback_rewound(chat):
+    assert await chat.say("qwzx vbnm") == ["default"]
+    assert await chat.say("I would like to adopt a kitten") == [Phrases().offer_person]
+    assert await chat.say("yes") == ["handoff"]
+    [offer] = exchanges(await chat.events())
+    assert (offer.outcome, offer.chosen) == ("handoff", ())
+
+
+async def test_what_a_free_text_slot_took_was_no_failure(chat):
+    assert await chat.say("I want to complain", "qwzx vbnm", "qwzx vbnm") == ["default"]
+
+
+async def test_a_crisis_is_no_complaint_to_file(chat):
+    assert await chat.say("I want to complain", CRISIS) == [Phrases().crisis]
+    assert await chat.slot("complain_text") is None
+
+
+async def test_an_action_that_is_silent_on_purpose_stays_so_unless_its_server_is_down(chat):
+    assert await chat.say("/out_of_scope") == []
+    assert (await chat.tracker()).latest_message.intent_name == "out_of_scope"
+    with action_server_down(chat.agent):
+        assert await chat.say("/out_of_scope") == ["unavailable"]

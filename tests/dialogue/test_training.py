@@ -15,11 +15,11 @@ from rasa.shared.nlu.training_data.loading import load_data
 
 from rasa_topid import graph, storage
 from rasa_topid.archive import open_bot
-from rasa_topid.clarify.clarifier import Clarifier
-from rasa_topid.clarify.intent_model import IntentModel
 from rasa_topid.encoder import CustomEncoder
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.model import IntentModel
 from rasa_topid.nlu import component
+from rasa_topid.questions.writer import QuestionWriter
 from tests.dialogue.chat import Chat, says
 from tests.dialogue.shop import VAGUE
 
@@ -28,7 +28,7 @@ from tests.dialogue.shop import VAGUE
 def fits(monkeypatch):
     """The names of the classes that have been fitted."""
     seen = []
-    for fitted in (IntentModel, Clarifier):
+    for fitted in (IntentModel, QuestionWriter):
 
         def spy(*args, fit=fitted.fit, name=fitted.__name__, **kwargs):
             seen.append(name)
@@ -41,7 +41,7 @@ def fits(monkeypatch):
 def test_the_archive_holds_the_encoder_once_and_no_pickle_of_ours(example_model):
     with tarfile.open(example_model) as archive:
         names = archive.getnames()
-    assert sum(name.endswith("model_quantized.onnx") for name in names) == 1
+    assert sum(name.endswith("/encoder.npz") for name in names) == 1
     assert not [name for name in names if "rasa_topid" in name and name.endswith(".pkl")]
 
 
@@ -56,7 +56,7 @@ async def test_a_message_is_encoded_once_for_all_components(example_agent, encod
 
 async def test_editing_a_label_refits_nothing_and_upgrading_refits(shop, fits, example_actions, monkeypatch):
     shop.train()
-    assert fits == ["IntentModel", "Clarifier"]
+    assert fits == ["IntentModel", "QuestionWriter"]
 
     shop.policy["labels"] = {"cancel_order": "Undo my purchase"}
     chat = Chat(shop.start(example_actions))
@@ -101,7 +101,9 @@ async def test_nlu_tests_score_the_classifiers_own_choice(shop_agent, tmp_path):
     results, _, _ = await get_eval_data(shop_agent.processor, load_data(str(file)))
     bot = open_bot(shop_agent.processor.model_path)
     model = bot.intent_model
-    own = [model.intents[model.probabilities(bot.encoder.encode(text)).argmax()] for text in texts]
+    own = [
+        model.intents[model.belief(bot.analyser.analyse(text).whole).probabilities.argmax()] for text in texts
+    ]
     assert [result.intent_prediction for result in results] == [name.partition("/")[0] for name in own]
 
 
@@ -115,6 +117,7 @@ async def test_nlu_tests_score_the_classifiers_own_choice(shop_agent, tmp_path):
         (lambda shop: shop.detector.update(max_ask_rat=0.1), "Did you mean 'max_ask_rate'"),
         (lambda shop: shop.detector.update(max_ask_rate=7), "'max_ask_rate' of AmbiguityDetector"),
         (lambda shop: shop.policy.update(labels={"cancel_ordr": "x"}), "Did you mean 'cancel_order'"),
+        (lambda shop: shop.policy.update(handoff_intent="gret"), "Did you mean 'greet'"),
         (lambda shop: shop.policy.update(flow_endings=["utter_gret"]), "Did you mean 'utter_greet'"),
         (lambda shop: shop.pipeline[3].update(examples="nowhere.yml"), "nowhere.yml, which is no file"),
     ],
@@ -141,7 +144,7 @@ def test_a_classifier_after_the_detector_is_named_at_load_time(shop):
 )
 def test_a_model_that_cannot_be_read_is_refused_with_the_cause(shop_agent, tmp_path, spoil, message):
     shutil.unpack_archive(shop_agent.processor.model_path, tmp_path / "model")
-    spoil(next(tmp_path.glob("model/components/*AmbiguityDetector*/ambiguity.npz")))
+    spoil(next(tmp_path.glob("model/components/*AmbiguityDetector*/judge.npz")))
     with tarfile.open(tmp_path / "spoilt.tar.gz", "w:gz", compresslevel=0) as archive:
         archive.add(tmp_path / "model", arcname="")
     with pytest.raises(InvalidConfigException, match=message):
@@ -167,3 +170,11 @@ async def test_another_sentence_encoder_travels_in_the_archive(shop, example_act
     agent = shop.start(example_actions)
     assert await says(agent, VAGUE, "the order") == ["cancel_order"]
     assert isinstance(open_bot(agent.processor.model_path).encoder, CustomEncoder)
+
+
+def test_the_archive_holds_the_bots_lookups_synonyms_and_regexes(example_model, shop_agent):
+    known = open_bot(example_model).intent_model.values.known
+    assert known.regexes["amount"] and known.synonyms
+    assert (
+        "Ouagadougou" in open_bot(shop_agent.processor.model_path).intent_model.values.known.lookups["city"]
+    )
