@@ -147,7 +147,7 @@ def _shortlist(
             break
     # One spare is always kept, in case another intent has the better claim to the first.
     close = found[:2] + [one for one in found[2:_ENCODED] if one.merit >= found[0].merit - 2 * _SLACK]
-    typical = [one.description.label for one in wholes[:_KEPT]]
+    typical = [one.description.label for one in wholes[:_FEWEST_READ]]
     return _Shortlist(examples[0].intent, language, close, typical, unit(np.mean(vectors, axis=0)))
 
 

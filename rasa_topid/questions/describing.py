@@ -98,22 +98,23 @@ def _descriptions(sentence: Sentence, words: IntentWords) -> Iterator[tuple[Desc
             return
     elif (task := request.after(_HOW_TO)) and is_action(task):
         yield replace(_action(task, "clause")[0], label=as_written(request)), request
-    elif _is_command(request, is_addressed=request is not sentence):
+    elif _is_command(request, words, is_addressed=request is not sentence):
         yield _action(request, "action")
-    elif sentence.has_shape(BARE_THING + BARE_TAIL):
+    elif sentence.has_shape(BARE_THING + BARE_TAIL) and not subject:
         yield _topic(sentence, is_sure=not is_keywords(sentence, words))
     if sentence.tokens:
         yield Description(as_written(sentence)), sentence
 
 
-def _is_command(sentence: Sentence, *, is_addressed: bool) -> bool:
+def _is_command(sentence: Sentence, words: IntentWords, *, is_addressed: bool) -> bool:
     if not is_action(sentence) or len(sentence) < 2:
         return False
     verb, following = sentence.tokens[0].lower, sentence.shape[1]
     if verb in THE_BOTS_VERBS or (verb in _SENDING and following == "P"):
         return False
     # "Transfer fees" and "search for flights" may be things.
-    return is_addressed or following in "DPU" or "NOUN" not in lexicon.readings(verb)
+    is_verb = "NOUN" not in lexicon.readings(verb) or words.bot.is_task(verb, sentence.tokens[1].text)
+    return is_addressed or is_verb or following in "DPU"
 
 
 def _action(sentence: Sentence, kind: Literal["action", "clause"]) -> tuple[Description, Sentence]:
@@ -153,7 +154,8 @@ def _noun_phrases(sentence: Sentence) -> Iterator[Sentence]:
             ends.add(match.end())
         for end in sorted(ends):
             phrase = sentence[match.start() : end]
-            if phrase.shape[0] != "D" or phrase.tokens[0].lower in english.ARTICLES:
+            points_back = phrase.shape[0] == "D" and phrase.tokens[0].lower not in english.ARTICLES
+            if not (points_back or phrase.after(_ASKS_ABOUT)):
                 yield phrase
 
 

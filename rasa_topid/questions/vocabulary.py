@@ -13,6 +13,7 @@ from rasa_topid.intents.examples import Example, name_as_text
 
 # Between spaces and punctuation, since \w leaves out the vowel signs of Indian scripts.
 _WORD = re.compile(r"[^\s!-&(-/:-@\[-`{-~¿¡。、，？！।؟…]+")
+_TASK = re.compile(r"\b(?:(?:want|need|like|how) to|(?:can|do) i) (\w+) (\w+)")
 _DETERMINERS = english.words("a an the my our your")
 _KEY_LETTERS = 6
 """Enough to tell words apart, and few enough to join "cancel" and "cancellation"."""
@@ -43,10 +44,12 @@ class Vocabulary:
         self._uses: Counter[str] = Counter()
         self._forms: dict[str, Counter[str]] = defaultdict(Counter)
         self._pairs: Counter[tuple[str, str]] = Counter()
+        self._tasks: set[tuple[str, str]] = set()
         for example in (example for own in examples.values() for example in own):
             words = words_of(example.text)
             self._uses.update({word.lower() for word in words})
             self._pairs.update(set(pairwise(word.lower() for word in words)))
+            self._tasks.update(_TASK.findall(example.text.lower()))
             if not is_capitalised(example.text):
                 for word in words if words[:1] and words[0][1:2].isupper() else words[1:]:
                     self._forms[word.lower()][word] += 1
@@ -64,6 +67,10 @@ class Vocabulary:
         may_be_verb = lexicon.is_base_verb(first.lower()) and (is_verb or not self.is_noun(first))
         is_habit = self._pairs[first.lower(), second.lower()] > 1
         return is_habit and not (may_be_verb or lexicon.is_plural(first.lower()))
+
+    def is_task(self, first: str, second: str) -> bool:
+        """Whether some example has these two words after "I want to" or the like."""
+        return (first.lower(), second.lower()) in self._tasks
 
     def is_noun(self, word: str) -> bool:
         """Whether some example has the word just after an article."""

@@ -69,16 +69,17 @@ class Phrases(_Group):
     ask_topic: str = "Are you asking about {options}?"
     ask_clause: str = "Would you like to know {options}?"
     find_out: str = "find out"
-    get_help: str = "get help with"
     ask_about: str = "ask about"
     ask_kind: str = "Which {kind} {thing} would you like to {action}: {options}?"
     kind: str = "type of"
     ask_role: str = "{role} would you like to {action}: {options}?"
     ask_label: str = "Do you mean {options}?"
     quoted: str = '"{label}"'
-    example: str = 'something like "{label}"'
     either: str = "{first} or {last}"
     either_question: str = "{first}, or {last}"
+    # No question uses these two, but a config that sets them must still load.
+    get_help: str = "get help with"
+    example: str = 'something like "{label}"'
 
     @root_validator(pre=True)
     def _stay_in_one_language(cls, values: dict[str, Any]) -> dict[str, Any]:  # noqa: N805

@@ -112,7 +112,8 @@ class QuestionWriter:
             profile = self._profile(option.intent, self._languages.of(option.label))
             # An example that has all of the label's words explains the least.
             said = set(words_of(option.label.lower()))
-            examples = sorted(profile.examples, key=lambda text: said <= set(words_of(text.lower())))
+            others = (text for text in profile.examples if text != option.label)
+            examples = sorted(others, key=lambda text: said <= set(words_of(text.lower())))
             label = option.label.rstrip("?")
             lines.append(
                 wording.phrases.explain_option.format(label=label, example=examples[0]) if examples else label
