@@ -1,5 +1,4 @@
 # Every target sets up what it needs, inside this folder: uv, Python 3.10, the locked packages.
-# The encoder (23 MB) goes to the Hugging Face cache when it is first used.
 
 export RASA_TELEMETRY_ENABLED ?= false
 
@@ -8,13 +7,29 @@ INSTALLED := .venv/.installed
 UV := $(shell uv --version >/dev/null 2>&1 && echo uv || echo .tools/bin/uv)
 OWN_UV := $(filter .tools/%,$(UV))
 
-.PHONY: chat test check setup lock
+CORE_TESTS := tests --ignore tests/channels --ignore tests/tooling
+FLOOR_TESTS := tests/test_installed.py tests/test_encoder.py tests/entities
+
+# Takes the Python, which versions to install, and the tests. pyenv offers only the Python that it is told of.
+define test_without_rasa
+	PYENV_VERSION=$(1) $(UV) venv --quiet --clear --python $(1) .tools/$@
+	$(UV) pip install --quiet --python .tools/$@ --resolution $(2) --compile-bytecode -e ".[test]"
+	.tools/$@/bin/python -m pytest -p tests.without_rasa $(3)
+endef
+
+.PHONY: chat test test-newest test-floors check setup lock
 
 chat: setup ## Talk to the example bot
 	@$(BIN)/rasa-topid chat
 
 test: setup ## Run the tests
 	@$(BIN)/pytest
+
+test-newest: | $(OWN_UV) ## Run the tests that need no Rasa, on the newest Python and packages
+	$(call test_without_rasa,3.13,highest,$(CORE_TESTS))
+
+test-floors: | $(OWN_UV) ## Try the lowest versions that pyproject.toml allows
+	$(call test_without_rasa,3.11,lowest-direct,$(FLOOR_TESTS))
 
 check: setup ## Lint, format, types and the layers of imports
 	$(BIN)/ruff check .

@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from rasa_topid.errors import TopidError
+from rasa_topid.running.rasa_process import COME_WITH_RASA
 
 COMMANDS = {
     "init": "write the example bot into a folder",
@@ -18,10 +19,14 @@ COMMANDS = {
     "audit": "show which intents collide and what the bot would ask",
     "discover": "group the requests that a bot cannot serve",
     "learn": "turn answered questions into training examples",
+    "compare": "show what two models do differently with the same messages",
+    "review": "go from a log to a better bot, on a local web page",
     "extract": "print the open intents of each line of text",
     "train": "train or adapt the open-intent model",
     "evaluate": "score the open-intent model on labelled texts",
 }
+# One of these that was cut short has not passed.
+_CHECKS = ("test", "compare")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -40,11 +45,17 @@ def main(argv: Sequence[str] | None = None) -> int:
                 module.configure(command)
                 command.set_defaults(run=module.run)
         args = parser.parse_args(arguments)
-        return int(args.run(args))
+        status = int(args.run(args))
+        sys.stdout.flush()
+        return status
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141 if arguments[0] == "test" else 0  # Tests that were cut short have not passed.
+        return 141 if arguments[0] in _CHECKS else 0
+    except ModuleNotFoundError as error:
+        if (package := str(error.name).partition(".")[0]) not in COME_WITH_RASA:
+            raise
+        return _fail(_needs(arguments[0], package))
     except TopidError as error:
         return _fail(str(error))
     except OSError as error:
@@ -53,6 +64,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
     except KeyboardInterrupt:
         return _fail("Interrupted.", status=130)
+
+
+def _needs(command: str, package: str) -> str:
+    needed = "TensorFlow" if package in ("tensorflow", "keras") else "Rasa"
+    if sys.version_info[:2] == (3, 10):
+        return f"`{command}` needs {needed}, which is missing. Install rasa-topid with its dependencies."
+    return f"`{command}` needs {needed}, which rasa-topid brings only on Python 3.10. Install it there."
 
 
 def _fail(message: str, status: int = 1) -> int:

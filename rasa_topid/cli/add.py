@@ -4,6 +4,8 @@ from os.path import relpath
 
 from rasa_topid.running.files import write_together
 from rasa_topid.running.project import Project
+from rasa_topid.wiring.action_package import check_action_package
+from rasa_topid.wiring.checks import check_project
 from rasa_topid.wiring.plan import current_text, plan
 
 _NEXT_STEPS = """\
@@ -18,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--semantic-classifier",
         action="store_true",
-        help="also move intent classification to SemanticClassifier; entity extraction stays",
+        help="also replace the bot's classifier, and DIET's entity extraction, with ours",
     )
     parser.add_argument(
         "--observe-only", action="store_true", help="record what the bot would ask, and change no answer"
@@ -28,6 +30,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     project = Project.from_arguments(args)
     changes = plan(project, semantic=args.semantic_classifier, observe_only=args.observe_only)
+    check_project(project)
+    if not args.actions:
+        check_action_package(project)
     if not changes:
         print("The bot is already wired. Nothing changed.")
         return 0

@@ -1,7 +1,6 @@
 """A bot's action server, on loopback, for as long as a `with` block lasts."""
 
 import http.client
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -20,21 +19,22 @@ def action_server(bot: Path, package: str = "actions") -> Iterator[str]:
 
     It takes a free port. The server also ends if this process is killed.
     """
-    # Bound here and handed down, so that nobody can take the port while the server starts.
-    with socket.create_server((LOOPBACK, 0)) as listener:
-        port, descriptor = listener.getsockname()[1], listener.fileno()
-        # A session of its own: Ctrl-C reaches only us, and we end the server in good order.
-        server = subprocess.Popen(
-            [sys.executable, "-m", "rasa_topid.running.serve_actions", package, str(descriptor)],
-            cwd=bot,
-            stdin=subprocess.PIPE,
-            pass_fds=[descriptor],
-            start_new_session=True,
-        )
+    server = subprocess.Popen(
+        [sys.executable, "-m", "rasa_topid.running.serve_actions", package],
+        cwd=bot,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Ctrl-C reaches only us, and we end the server in good order. The flag does that on Windows.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+    )
     with server:
         try:
-            _await_answer(port, package)
-            yield f"http://{LOOPBACK}:{port}/webhook"
+            assert server.stdout
+            port = server.stdout.readline()
+            if not (port and _answers(int(port))):
+                raise TopidError(f"The actions in '{package}' did not start. Mend the error above.")
+            yield f"http://{LOOPBACK}:{int(port)}/webhook"
         finally:
             server.terminate()
             with suppress(subprocess.TimeoutExpired):
@@ -42,11 +42,10 @@ def action_server(bot: Path, package: str = "actions") -> Iterator[str]:
             server.kill()
 
 
-def _await_answer(port: int, package: str) -> None:
+def _answers(port: int) -> bool:
     """The request waits in the socket's queue until the server answers it, or dies."""
-    try:
-        with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
-            connection.request("GET", "/health")
-            connection.getresponse().read()
-    except ConnectionError as error:
-        raise TopidError(f"The actions in '{package}' did not start. Mend the error above.") from error
+    with suppress(ConnectionError), closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
+        connection.request("GET", "/health")
+        connection.getresponse().read()
+        return True
+    return False

@@ -1,7 +1,6 @@
 """A real Rasa agent in this process, with the bot's real actions behind it."""
 
 import argparse
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -13,6 +12,7 @@ from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside
 from rasa_topid.running.training import ensure_model
+from rasa_topid.unpacking import check_whole
 
 if TYPE_CHECKING:
     from rasa.core.agent import Agent
@@ -26,8 +26,10 @@ def add_agent_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 @contextmanager
-def running_agent(bot: Path | Project, *, action_url: str | None = None) -> Iterator["Agent"]:
-    """Train the bot if need be, start its actions unless they run at `action_url`, and yield its agent.
+def running_agent(
+    bot: Path | Project, *, action_url: str | None = None, model: Path | None = None
+) -> Iterator["Agent"]:
+    """Train unless given a `model`, start its actions unless they run at `action_url`, and yield its agent.
 
     Conversations stay in memory: of the bot's endpoints only `nlg` is used, so that a trial never reaches
     the stores and brokers of production.
@@ -35,7 +37,7 @@ def running_agent(bot: Path | Project, *, action_url: str | None = None) -> Iter
     project = bot if isinstance(bot, Project) else Project.find(bot)
     # The actions start first: a fault in them should not wait for a long training.
     with nullcontext(action_url) if action_url else action_server(project.folder, project.actions) as url:
-        model = ensure_model(project)
+        model = model or ensure_model(project)
         with inside(project.folder):
             agent = load_agent(model, url, generator=_response_generator(project.endpoints))
         if not agent.processor.model_metadata.core_target:
@@ -49,10 +51,11 @@ def load_agent(model: Path, action_url: str, **parts: Any) -> "Agent":
     from rasa.exceptions import ModelNotFound
     from rasa.utils.endpoints import EndpointConfig
 
+    check_whole(model)
     try:
         return Agent.load(model, action_endpoint=EndpointConfig(action_url), **parts)
-    except (ModelNotFound, EOFError, zlib.error) as error:
-        raise TopidError(f"{model} is damaged. Delete it, and train the bot again.") from error
+    except ModelNotFound as error:
+        raise TopidError(f"{model} is no Rasa model. Train the bot again.") from error
 
 
 def _response_generator(endpoints: Path) -> Any:

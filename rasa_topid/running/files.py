@@ -1,5 +1,6 @@
 """Reading and writing a bot's files."""
 
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
@@ -20,9 +21,9 @@ def yaml_files(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
     else:
-        yield from (
-            file for file in sorted(path.rglob("*")) if file.suffix in _YAML_SUFFIXES and file.is_file()
-        )
+        # Rasa too goes into linked folders.
+        files = (Path(folder, name) for folder, _, names in os.walk(path, followlinks=True) for name in names)
+        yield from sorted(file for file in files if file.suffix.lower() in _YAML_SUFFIXES and file.is_file())
 
 
 def read_text(path: Path) -> str:

@@ -32,7 +32,7 @@ class Project:
         domain: Path | None = None,
         data: Sequence[Path] | None = None,
         endpoints: Path | None = None,
-        actions: str = "actions",
+        actions: str | None = None,
     ) -> "Project":
         """Look in Rasa's usual places for whatever is not given. Given paths start from `folder`."""
         if not folder.is_dir():
@@ -51,7 +51,7 @@ class Project:
             locate(domain, ["domain.yml", "domain.yaml", "domain"]),
             tuple(folder / path for path in data or [Path("data")]),
             locate(endpoints, ["endpoints.yml", "endpoints.yaml"]),
-            actions,
+            actions or "actions",
             folder / (".rasa/topid" if config or domain or data else "models"),
         )
         for option, path in (("config", project.config), ("domain", project.domain)):
@@ -71,9 +71,13 @@ class Project:
         parser.add_argument(
             "bot", metavar="DIR", nargs="?", type=Path, default=Path(), help="the bot's folder (default: .)"
         )
+        Project.add_places(parser)
+
+    @staticmethod
+    def add_places(parser: argparse.ArgumentParser) -> None:
         group = parser.add_argument_group("if the bot's files are not in Rasa's usual places, from DIR")
         group.add_argument("--config", type=Path, metavar="FILE")
         group.add_argument("--domain", type=Path, metavar="PATH")
         group.add_argument("--data", type=Path, metavar="PATH", action="append", help="may be repeated")
         group.add_argument("--endpoints", type=Path, metavar="FILE")
-        group.add_argument("--actions", default="actions", metavar="PACKAGE")
+        group.add_argument("--actions", metavar="PACKAGE")

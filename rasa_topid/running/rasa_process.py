@@ -9,6 +9,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 from rasa_topid.errors import TopidError
@@ -19,11 +20,15 @@ QUIET = {
     "SQLALCHEMY_SILENCE_UBER_WARNING": "1",
     "LOG_LEVEL": "WARNING",
 }
+COME_WITH_RASA = {"keras", "rasa", "rasa_sdk", "sanic", "slack_sdk", "tensorflow"}
+"""Packages that we import, and that are installed only on Python 3.10."""
 _FOR_DEVELOPERS = (DeprecationWarning, PendingDeprecationWarning, FutureWarning, ResourceWarning)
 
 
 def prepare_command() -> None:
     """Call before Rasa is imported. Whatever the user has set in the environment stands."""
+    if not find_spec("rasa"):
+        raise ModuleNotFoundError("No module named 'rasa'", name="rasa")
     os.environ.update(QUIET | os.environ)
     level = os.environ["LOG_LEVEL"] = os.environ["LOG_LEVEL"].upper()
     # So that a plain `kill` tidies up as Ctrl-C does.
@@ -83,7 +88,14 @@ def _plain_cause(error: Exception) -> Exception | None:
             case TopidError() | OSError():
                 return cause
     rasas = (cause for cause in causes if isinstance(cause, RasaException))
-    return next((TopidError(" ".join(str(cause).split())) for cause in rasas), None)
+    return next((TopidError(in_one_line(cause)) for cause in rasas), None)
+
+
+def in_one_line(error: BaseException) -> str:
+    try:
+        return " ".join(str(error).split())
+    except TypeError:  # Rasa can fail while it looks for the line of a fault in YAML.
+        return " ".join(str(error.__context__).split())
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

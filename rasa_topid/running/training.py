@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import re
 import sys
@@ -16,6 +17,7 @@ from unittest.mock import patch
 import rasa_topid
 from rasa_topid.errors import TopidError
 from rasa_topid.running.files import read_yaml
+from rasa_topid.running.importing import check_domain, data_paths, load_importer
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside, progress
 
@@ -24,6 +26,9 @@ _SLOW_COMPONENTS = {"DIETClassifier", "ResponseSelector", "TEDPolicy", "UnexpecT
 # Warnings of Rasa's that are untrue of a bot with the given component.
 _FALSE_ALARMS = {
     "rasa_topid.nlu.SemanticClassifier": "You have defined training data with examples for training",
+    "rasa_topid.nlu.SemanticEntityExtractor": (
+        "You have defined training data (consisting of (entity examples|lookup)|with (entities|regexes))"
+    ),
     "RegexEntityExtractor": "You have defined training data consisting of (entity examples|lookup tables)",
 }
 
@@ -43,21 +48,23 @@ def ensure_model(bot: Path | Project) -> Path:
 
 
 def model_path(project: Project) -> Path:
-    """Where that archive is, or would be. This does not import Rasa."""
-    return project.models / f"topid-{_fingerprint(project)}.tar.gz"
+    """Where that archive is, or would be. It loads Rasa, whose importer says what the data is."""
+    with inside(project.folder), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Training shows them.
+        check_domain(project)
+        return project.models / f"topid-{_fingerprint(project)}.tar.gz"
 
 
 def _train(project: Project, archive: Path) -> None:
     from rasa.model_training import train
 
     archive.parent.mkdir(parents=True, exist_ok=True)
-    data = [str(path) for path in project.data if path.exists()]
     with (
         TemporaryDirectory(dir=archive.parent, prefix=".draft-") as draft,
         inside(project.folder),
         _useful_output(project),
     ):
-        result = train(str(project.domain), str(project.config), data, output=draft)
+        result = train(str(project.domain), str(project.config), data_paths(project), output=draft)
         if not result.model:
             raise TopidError(f"There is no training data in {project.data[0]}. Name its place with --data.")
         Path(result.model).replace(archive)
@@ -82,22 +89,24 @@ def _useful_output(project: Project) -> Iterator[None]:
 
 
 def _fingerprint(project: Project) -> str:
-    package = Path(rasa_topid.__file__).parent
-    digest = hashlib.sha256()
-    for root in (package, project.config, project.domain, *project.data, *_named_in_config(project)):
-        for file in [root] if root.is_file() else sorted(root.rglob("*")):
-            if file.is_file() and "__pycache__" not in file.parts:
-                digest.update(hashlib.sha256(file.read_bytes()).digest())
+    importer = load_importer(project)
+    config, domain = importer.get_config(), importer.get_domain()
+    parts = [
+        config,
+        domain.fingerprint(),
+        domain.intent_properties,  # Rasa's fingerprint has only the intents' names.
+        importer.get_stories().fingerprint(),
+        importer.get_nlu_data().fingerprint(),
+    ]
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
+    for file in (*sorted(Path(rasa_topid.__file__).parent.rglob("*")), *_named_in_config(project, config)):
+        if file.is_file() and "__pycache__" not in file.parts:
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()[:12]
 
 
-def _named_in_config(project: Project) -> Iterator[Path]:
-    """The bot's own components, the files that options point at, and the projects that it imports."""
-    config = read_yaml(project.config)
-    yield from (
-        project.folder / name
-        for name in _strings(config.get("imports") if isinstance(config, dict) else None)
-    )
+def _named_in_config(project: Project, config: dict[str, Any]) -> Iterator[Path]:
+    """The bot's own components, and the files that options point at."""
     for value in _strings(config):
         module = value.rpartition(".")[0].replace(".", "/")
         for name in (value, f"{module}.py", f"{module}/__init__.py"):

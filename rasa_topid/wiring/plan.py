@@ -22,7 +22,7 @@ _LOADS_OUR_ACTIONS = re.compile(
 def plan(project: Project, *, semantic: bool = False, observe_only: bool = False) -> dict[Path, str]:
     """The files to change or create. It is empty for a bot that is fully wired."""
     config = YamlFile(project.config)
-    wire_config(config, project.data, semantic=semantic, observe_only=observe_only)
+    wire_config(config, semantic=semantic, observe_only=observe_only)
     edited = (config, _wired_domain(project.domain), _wired_endpoints(project.endpoints))
     changed = {file.path: file.text for file in edited if file.text != current_text(file.path)}
     return changed | _action_files(project)

@@ -36,10 +36,16 @@ with action_server("."):
     print("serving", flush=True)
     input()
 """
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen([sys.executable, "-c", script], cwd=example_bot, **pipes) as parent:
         assert parent.stdout.readline() == b"serving\n"
         assert psutil.Process(parent.pid).children()
         parent.kill()
         # The server shares this pipe, so the read returns only once the server is gone too.
         assert parent.communicate(timeout=30)[0] == b""
+
+
+def test_what_actions_print_is_shown_and_never_holds_them_up(tmp_path, capfd):
+    (tmp_path / "chatty.py").write_text("print('loading' * 100_000)\n")
+    with action_server(tmp_path, "chatty"):
+        assert "loading" * 100_000 in capfd.readouterr().err

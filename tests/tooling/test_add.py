@@ -13,6 +13,8 @@ OURS = [
     f"rasa_topid.nlu.{name}" for name in ("OpenIntentDetector", "OpenIntentExtractor", "AmbiguityDetector")
 ]
 SEMANTIC = "rasa_topid.nlu.SemanticClassifier"
+EXTRACTOR = "rasa_topid.nlu.SemanticEntityExtractor"
+OWN_ACTION = "from rasa_sdk import Action\nclass Own(Action): ...\n"
 POLICY = "rasa_topid.policy.ClarificationPolicy"
 BOT = {
     "config.yml": """\
@@ -151,33 +153,94 @@ def test_a_bot_with_no_classifier_gets_ours(tmp_path):
     assert names(tmp_path) == ["WhitespaceTokenizer", SEMANTIC, *OURS]
 
 
-def test_diet_keeps_the_entities_when_our_classifier_takes_over(tmp_path):
-    add(
-        make_bot(tmp_path, {"data/nlu.yml": BOT["data/nlu.yml"] + "    - hi from [Oslo](city)\n"}),
-        "--semantic",
-    )
-    assert names(tmp_path) == ["WhitespaceTokenizer", "DIETClassifier", SEMANTIC, "FallbackClassifier", *OURS]
-    diet = read_yaml(tmp_path / "config.yml")["pipeline"][1]
-    assert diet == {"name": "DIETClassifier", "epochs": 100, "intent_classification": False}
+def pipeline(*entries, policy="RulePolicy"):
+    lines = ["pipeline:", *(f"- {entry}" for entry in entries), "policies:", f"- name: {policy}", ""]
+    return {"config.yml": "\n".join(lines)}
+
+
+def test_ours_take_diets_place_and_it_becomes_a_comment(tmp_path):
+    add(make_bot(tmp_path), "--semantic-classifier")
+    assert names(tmp_path) == ["WhitespaceTokenizer", EXTRACTOR, SEMANTIC, "FallbackClassifier", *OURS]
+    assert '  # - name: "DIETClassifier"\n  #   epochs: 100\n' in (tmp_path / "config.yml").read_text()
 
 
 @pytest.mark.parametrize(
-    ("changes", "stays"),
+    ("diet", "expected"),
     [
-        ({"data/nlu.json": '{"entities": [{"entity": "city"}]}'}, True),
-        ({"config.yml": BOT["config.yml"] + "imports: [shop]\n", "shop/nlu.yml": "- [Oslo](city)"}, True),
-        ({"data/regex.yml": "- '[0-9]{5}'"}, False),
+        ("intent_classification: false", [EXTRACTOR, "EntitySynonymMapper", SEMANTIC]),
+        ("entity_recognition: false", ["EntitySynonymMapper", SEMANTIC]),
     ],
 )
-def test_entities_are_found_wherever_rasa_reads_them(tmp_path, changes, stays):
-    add(make_bot(tmp_path, changes), "--semantic-classifier")
-    assert ("DIETClassifier" in names(tmp_path)) == stays
+def test_our_extractor_comes_only_where_diet_extracted(tmp_path, diet, expected):
+    make_bot(tmp_path, pipeline(f"{{name: DIETClassifier, {diet}}}", "name: EntitySynonymMapper"))
+    add(tmp_path, "--semantic-classifier")
+    assert names(tmp_path) == [*expected, *OURS]
 
 
-def test_a_classifier_with_nothing_left_to_do_becomes_a_comment(tmp_path):
-    add(make_bot(tmp_path), "--semantic-classifier")
-    assert names(tmp_path) == ["WhitespaceTokenizer", SEMANTIC, "FallbackClassifier", *OURS]
-    assert '  # - name: "DIETClassifier"\n  #   epochs: 100\n' in (tmp_path / "config.yml").read_text()
+@pytest.mark.parametrize(
+    ("policy", "stays"), [("RulePolicy", False), ("TEDPolicy", True), ("own.Policy", True)]
+)
+def test_a_featurizer_stays_only_if_something_may_read_it(tmp_path, policy, stays):
+    make_bot(tmp_path, pipeline("name: CountVectorsFeaturizer", "name: DIETClassifier", policy=policy))
+    add(tmp_path, "--semantic-classifier")
+    assert ("CountVectorsFeaturizer" in names(tmp_path)) == stays
+
+
+@pytest.mark.parametrize("language", ["de", "en"])
+def test_another_language_gets_lines_that_work_when_pasted(tmp_path, capsys, language):
+    examples = "    - ich möchte meine Rechnung bezahlen\n    - wann kommt mein Paket endlich an\n" * 2
+    config = f"language: {language}\npolicies: []\npipeline:\n- name: DIETClassifier\n"
+    make_bot(tmp_path, {"config.yml": config, "data/nlu.yml": BOT["data/nlu.yml"] + examples})
+    before = contents(tmp_path)
+    assert add(tmp_path) == 1
+    assert contents(tmp_path) == before
+    (tmp_path / "config.yml").write_text(config + capsys.readouterr().err.partition("\n")[2])
+    assert add(tmp_path, "--semantic-classifier") == 0
+    # Our extractor reads English, so DIET keeps the entities.
+    assert names(tmp_path) == ["DIETClassifier", SEMANTIC, *OURS]
+    assert read_yaml(tmp_path / "config.yml")["pipeline"][0]["intent_classification"] is False
+
+
+def test_the_domain_that_a_bots_own_importer_reads_is_named(tmp_path, capsys):
+    importer = """
+from rasa.shared.importers.rasa import RasaFileImporter
+class Importer(RasaFileImporter):
+    def __init__(self, config_file, domain_path, training_data_paths):
+        super().__init__(config_file, "live/shop.yml", training_data_paths)
+"""
+    config = BOT["config.yml"] + "importers:\n- name: shop_importer.Importer\n"
+    make_bot(
+        tmp_path, {"config.yml": config, "shop_importer.py": importer, "live/shop.yml": BOT["domain.yml"]}
+    )
+    assert add(tmp_path) == 1
+    assert capsys.readouterr().err.endswith("--domain live/shop.yml\n")
+    assert add(tmp_path, "--domain", "live/shop.yml") == 0
+    assert ACTION_NAMES[0] in read_yaml(tmp_path / "live/shop.yml")["actions"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "options", "loader"),
+    [
+        ({"Dockerfile": "CMD start --actions shop", "shop/a.py": OWN_ACTION}, ["--actions", "shop"], "shop"),
+        ({"Dockerfile": "CMD start --actions actions", "old/a.py": OWN_ACTION}, [], "actions"),
+        ({"run.sh": "# --actions old", "old/a.py": OWN_ACTION, "actions/a.py": OWN_ACTION}, [], "actions"),
+        ({"env/lib/site-packages/rasa_sdk/forms.py": OWN_ACTION}, [], "actions"),
+    ],
+)
+def test_our_actions_go_where_the_action_server_looks(tmp_path, changes, options, loader):
+    assert add(make_bot(tmp_path, changes), *options) == 0
+    assert (tmp_path / loader / "topid.py").exists()
+
+
+def test_variables_that_are_not_set_here_are_no_obstacle(tmp_path, capsys):
+    config = BOT["config.yml"].replace("epochs: 100", "epochs: ${NOT_SET_HERE}")
+    assert add(make_bot(tmp_path, {"config.yml": config})) == 0
+    assert not capsys.readouterr().err
+
+
+def test_a_bot_whose_examples_rasa_cannot_find_is_warned(tmp_path, capsys):
+    assert add(make_bot(tmp_path, {"data/nlu.yml": None, "data/nlu.md": "## intent:greet\n- hi\n"})) == 0
+    assert "finds no NLU examples" in capsys.readouterr().err
 
 
 def test_observe_only_is_set_on_the_detector(tmp_path):
@@ -204,7 +267,14 @@ def test_a_linked_file_stays_a_link_and_keeps_its_mode(tmp_path):
         ({"endpoints.yml": "action_endpoint:\n  url:\xa0http://actions\n"}, "no-break spaces"),
         ({"domain.yml": "actions: action_own\n"}, "'actions' in"),
         ({"config.yml": "pipeline:\n- WhitespaceTokenizer\n"}, "has no name"),
-        ({"config.yml": "language: de\n"}, "multilingual model"),
+        ({"domain.yml": "slots:\n  city: {type: text}\n"}, "rasa data migrate --domain domain.yml"),
+        ({"domain.yml": "forms:\n  trip:\n    city: [{type: from_text}]\n"}, "rasa data migrate"),
+        ({"domain.yml": "version: '3.1'\nslots:\n  city: {type: text}\n"}, "Rasa cannot load"),
+        ({"domain.yml": "responses:\n  utter_link:\n  - text: ${LINK}\n"}, "is not of type 'str'"),
+        ({"Dockerfile": 'CMD ["start", "--actions", "shop"]', "shop/a.py": ""}, "--actions shop"),
+        ({"run.sh": "rasa run actions --actions actions.a", "actions/a.py": ""}, "--actions actions.a"),
+        ({"compose.yml": "command:\n- --actions\n- shop\n", "shop.py": ""}, "--actions shop"),
+        ({"server/custom/own.py": OWN_ACTION}, "--actions server.custom"),
         ({"config.yml": "recipe: graph.v1\n"}, "needs 'default.v1'"),
     ],
 )

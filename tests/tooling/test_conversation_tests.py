@@ -154,3 +154,12 @@ def test_any_steps_are_read_or_refused(tmp_path_factory, steps):
     with suppress(TopidError):
         [conversation] = read_conversations(script(tmp_path_factory.getbasetemp(), "user: hi", *steps))
         assert conversation.turns[0].text == "hi"
+
+
+def test_a_folder_is_read_whatever_the_case_of_its_suffixes_and_through_links(tmp_path):
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "elsewhere").mkdir()
+    script(tmp_path, VAGUE, "question: yes").rename(tmp_path / "tests/TRIAL.YAML")
+    script(tmp_path / "elsewhere", VAGUE, "question: yes")
+    (tmp_path / "tests/linked").symlink_to(tmp_path / "elsewhere")
+    assert len(read_conversations(tmp_path / "tests")) == 2

@@ -10,6 +10,7 @@ import pytest
 
 from rasa_topid.errors import TopidError
 from rasa_topid.running.agent import load_agent
+from rasa_topid.running.files import write_together
 from rasa_topid.running.project import Project
 from rasa_topid.running.training import ensure_model, model_path
 
@@ -34,25 +35,38 @@ def append(path, text):
     path.write_text(path.read_text() + text)
 
 
-def test_only_what_the_model_rests_on_calls_for_training(bot):
-    append(bot / "config.yml", "- name: own.policies.Own\nimports: [chitchat]\n")
-    (bot / "own").mkdir()
-    (bot / "chitchat").mkdir()
-    seen = [model_path(Project.find(bot))]
-    for name in (
-        "config.yml",
-        "domain.yml",
-        "data/more.yml",
-        "own/policies.py",
-        "chitchat/nlu.yml",
-        "actions/bank.py",
-        "notes.txt",
-    ):
-        with (bot / name).open("a") as file:
-            file.write("# edited\n")
-        seen.append(model_path(Project.find(bot)))
-    assert len(set(seen[:6])) == 6
-    assert seen[5] == seen[6] == seen[7]
+IMPORTER = """
+from rasa.shared.importers.rasa import RasaFileImporter
+class Importer(RasaFileImporter):
+    def __init__(self, config_file, domain_path, training_data_paths):
+        super().__init__(config_file, None, ["../exports"])
+"""
+PROJECTS = {
+    "bot/config.yml": (
+        "importers: [{name: MultiProjectImporter}, {name: exports_importer.Importer}]\n"
+        "imports: [skills/bikes]\npipeline: [{name: own.Classifier, limit: OLD}]\n"
+    ),
+    "bot/own.py": "# OLD\n",
+    "bot/exports_importer.py": IMPORTER,
+    "bot/domain.yml": "intents:\n- greet: {use_entities: [OLD]}\nentities: [OLD, NEW]\n",
+    "bot/data/rules.yml": "rules:\n- rule: greet\n  steps: [{intent: greet}, {action: utter_OLD}]\n",
+    "bot/skills/bikes/config.yml": "imports: [../../../boats]\n",
+    "bot/actions/own.py": "# OLD\n",
+    "bot/data/notes.yml": "notes: OLD\n",
+    "boats/domain.yml": "responses:\n  utter_boat: [{text: OLD}]\n",
+    "exports/nlu.yml": "nlu:\n- intent: greet\n  examples: |\n    - hi OLD\n",
+    "linked/nlu.yml": "nlu:\n- lookup: city\n  examples: |\n    - OLD\n",
+}
+
+
+@pytest.mark.parametrize("name", [name for name, text in PROJECTS.items() if "OLD" in text])
+def test_all_that_the_model_rests_on_calls_for_training_and_nothing_else(tmp_path, name):
+    write_together({tmp_path / name: text.encode() for name, text in PROJECTS.items()})
+    (tmp_path / "bot/data/linked").symlink_to(tmp_path / "linked")
+    before = model_path(Project.find(tmp_path / "bot"))
+    (tmp_path / name).write_text(PROJECTS[name].replace("OLD", "NEW", 1))
+    is_unread = name in ("bot/actions/own.py", "bot/data/notes.yml")
+    assert (model_path(Project.find(tmp_path / "bot")) == before) == is_unread
 
 
 def test_a_trial_with_other_files_stays_out_of_the_models_that_rasa_serves(bot):
@@ -76,6 +90,7 @@ def test_a_training_cut_short_leaves_no_half_written_model(bot, monkeypatch, fau
     [
         ("config.yml", "  lables: {}\n", "Did you mean 'labels'"),
         ("config.yml", "- name: NoSuchPolicy\n", "NoSuchPolicy"),
+        ("domain.yml", "\nsession: [\n", "domain.yml"),
         ("data/rules.yml", "\n- rule: [\n", "rules.yml"),
         ("data/stories.yml", "  - slot_was_set:\n    - colour: red\n", "colour"),
     ],
@@ -93,11 +108,12 @@ def test_a_damaged_cache_is_named(bot):
         ensure_model(bot)
 
 
-@pytest.mark.parametrize("kept", [0, 100_000])
-def test_an_archive_that_was_cut_short_is_named(example_model, example_actions, tmp_path, kept):
-    (tmp_path / "cut.tar.gz").write_bytes(example_model.read_bytes()[:kept])
-    with pytest.raises(TopidError, match=r"cut\.tar\.gz is damaged"):
-        load_agent(tmp_path / "cut.tar.gz", example_actions)
+def test_an_archive_that_is_damaged_in_its_middle_is_named(example_model, example_actions, tmp_path):
+    content = bytearray(example_model.read_bytes())
+    content[len(content) // 2] ^= 0xFF
+    (tmp_path / "bad.tar.gz").write_bytes(content)
+    with pytest.raises(TopidError, match=r"bad\.tar\.gz is damaged"):
+        load_agent(tmp_path / "bad.tar.gz", example_actions)
 
 
 def test_rasas_own_commands_work_on_the_example_bot(bot):

@@ -6,10 +6,12 @@ import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pytest
 
 from rasa_topid.running.example import example_files
+from rasa_topid.weights import SHIPPED
 from tests.servers import HOST, free_port, listens, require, serving
 from tests.tooling.terminal import (
     CHECKING,
@@ -94,6 +96,13 @@ def test_init_writes_the_bot_at_the_root_of_the_repository(bot):
         assert (bot / name).read_bytes() == source.read_bytes()
 
 
+def test_the_wheel_holds_the_weights_and_their_notice_within_its_budget(wheel):
+    names = ZipFile(wheel).namelist()
+    assert {f"rasa_topid/shipped/{file.name}" for file in SHIPPED.iterdir()} <= set(names)
+    assert any(name.endswith("/NOTICE") for name in names)
+    assert wheel.stat().st_size < 45_000_000
+
+
 def test_pytorch_is_not_installed(programs):
     assert not list(programs.parent.glob("lib/*/site-packages/torch"))
 
@@ -125,4 +134,4 @@ def test_plain_rasa_shell_serves_the_archive_offline_with_bare_actions(
         say(shell, UNKNOWN, NAMED, PROMPT)
         say(shell, "/stop")
         assert exit_status(shell) == 0
-    assert not list(tmp_path.glob("empty/**/*.onnx"))
+    assert not list(tmp_path.glob("empty/**/*"))

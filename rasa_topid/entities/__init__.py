@@ -1,0 +1,1 @@
+"""Entities from the token states that the encoder has already made."""
