@@ -1,6 +1,5 @@
 """One pass of our fine-tuned MiniLM: text to token states, the heads' scores and a sentence vector."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -143,7 +142,7 @@ class Encoder:
     def load(folder: Path) -> "Encoder":
         """The encoder that `save` wrote. Equal files give one object, and the folder may go afterwards."""
         weights = Weights.load(folder / FILE)
-        key = hashlib.sha256((folder / FILE).read_bytes()).hexdigest()
+        key = weights.digest()
         return _loaded.get(key) or _loaded.setdefault(key, Encoder(weights))
 
     def save(self, folder: Path) -> None:

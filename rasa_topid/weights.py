@@ -1,5 +1,6 @@
 """A network's weights by name, as they are stored: large matrices in int8, the rest in float16."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +45,13 @@ class Weights:
         file.parent.mkdir(parents=True, exist_ok=True)
         data = {"branch": self.branch, "layers": self.layers}
         storage.save(file, version=_VERSION, data=data, arrays=self.arrays)
+
+    def digest(self) -> str:
+        """The same for equal weights. Their files may differ, as each Python packs them in its own way."""
+        digest = hashlib.sha256(repr((self.branch, self.layers, list(self.arrays))).encode())
+        for array in self.arrays.values():
+            digest.update(array.tobytes())
+        return digest.hexdigest()
 
     def unpack(self) -> dict[str, np.ndarray]:
         return {name: self[name] for name in self.arrays if not name.endswith(":scale")}

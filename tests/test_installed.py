@@ -47,7 +47,7 @@ def test_discover_reads_a_file(tmp_path):
     )
     done = python(COMMAND, "discover", "log.txt", "--json", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    assert any("password" in group["name"] for group in json.loads(done.stdout)["groups"])
+    assert any("password" in group["name"] for group in map(json.loads, done.stdout.splitlines()))
 
 
 @pytest.mark.parametrize("command", ["add", "chat", "test", "audit"])

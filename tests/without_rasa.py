@@ -9,7 +9,7 @@ import pytest
 
 from rasa_topid.running.rasa_process import COME_WITH_RASA
 
-ONLY_FOR_TESTS = {"aiohttp", "distributed", "psycopg2", "requests", "structlog", "yaml"}
+ONLY_FOR_TESTS = {"aiohttp", "distributed", "psycopg2", "requests", "yaml"}
 
 
 class SkipOnImport:

@@ -1,6 +1,5 @@
 """The trained TOP-ID network, served on ONNX Runtime."""
 
-import hashlib
 from functools import cache
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -39,8 +38,9 @@ class OpenIntentModel:
             raise TopidError(
                 f"{folder} holds no open-intent model. Give a folder that `rasa-topid train` wrote."
             )
-        key = hashlib.sha256((folder / FILE).read_bytes()).hexdigest()
-        return _loaded.get(key) or _loaded.setdefault(key, OpenIntentModel(Weights.load(folder / FILE)))
+        weights = Weights.load(folder / FILE)
+        key = weights.digest()
+        return _loaded.get(key) or _loaded.setdefault(key, OpenIntentModel(weights))
 
     def save(self, folder: Path) -> None:
         self.weights.save(folder / FILE)
