@@ -37,7 +37,7 @@ class Languages:
         by_intent = defaultdict(list)
         for example in examples:
             by_intent[example.intent].append(example)
-        of_intents, english_words, foreign_words = {}, set(), set()
+        of_intents, english_words, foreign_words = {}, set[str](), set[str]()
         for intent, own in by_intent.items():
             texts = [_without_entities(example) for example in own[:: len(own) // _EXAMPLES_READ + 1]]
             languages = _languages(texts)

@@ -4,6 +4,8 @@ Only its tables are used. Its guesser for unknown words would turn brand names i
 """
 
 from functools import lru_cache
+from itertools import chain
+from string import ascii_lowercase
 
 import lemminflect
 
@@ -24,6 +26,15 @@ def is_word(word: str) -> bool:
         or bool(readings(word))
         or is_base_verb(word)
     )
+
+
+@lru_cache(maxsize=5_000)
+def is_slip(word: str) -> bool:
+    """Whether an unknown word is a known one with a letter left out, or with two swapped."""
+    cuts = [(word[:place], word[place:]) for place in range(1, len(word))]
+    swapped = (start + rest[1::-1] + rest[2:] for start, rest in cuts)
+    longer = (start + letter + rest for start, rest in cuts for letter in ascii_lowercase)
+    return len(word) > 4 and any(map(is_word, chain(swapped, longer)))
 
 
 def is_base_verb(word: str) -> bool:

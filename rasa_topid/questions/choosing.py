@@ -36,12 +36,12 @@ _PER_RARE_WORD = 0.1
 _PER_WORD = 0.025
 _FOR_LENGTH = 0.55
 """The most that those two cost together, so that a long example still beats a part of it."""
-_PER_FAULT = 0.6
+_PER_FAULT = 0.9
 _PER_DETAIL = 0.5
 _PER_MISSING_ARTICLE = 0.15
 _PER_PRONOUN = 0.15
 _FOR_ONE_WORD = 0.1
-_FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 1.0}
+_FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 1.1}
 _FOR_OVERFLOW = 0.15
 _FOR_KEYWORDS = 0.2
 _PER_JARGON = 0.1
@@ -158,7 +158,7 @@ def _promise(example: Example, words: IntentWords, language: str) -> float:
         not lexicon.is_word(english.spelt_out(word)[0]) and words.bot.uses(word) < 2 for word in spelt
     )
     cost = _PER_WORD * len(spelt) / 2 + _PER_RARE_WORD * (words.rare(keys) + len(example.entities))
-    return words.coverage(keys) - cost - _PER_FAULT * doubtful * (language == ENGLISH) / 2
+    return words.coverage(keys) - cost - _PER_FAULT * doubtful * (language == ENGLISH) / 3
 
 
 def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:

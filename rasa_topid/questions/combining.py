@@ -1,6 +1,7 @@
 """The paper's combining rules: one to four descriptions become one question."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from rasa_topid.questions import hypernyms
@@ -10,6 +11,13 @@ from rasa_topid.questions.wording import Phrases
 _ORDER = ("action", "topic", "clause", "quote")
 _SEPARABLE = ("", "up", "down", "off", "out")
 """Particles that surely follow a pronoun: "turn it up", but not "check it on"."""
+
+
+def align(options: Sequence[Description]) -> list[Description]:
+    """Beside a quote, topics are quoted too: one frame reads better than two."""
+    if {option.kind for option in options} == {"topic", "quote"}:
+        return [replace(option, kind="quote") for option in options]
+    return list(options)
 
 
 def arrange(options: Sequence[Description]) -> list[int]:

@@ -12,13 +12,13 @@ from rasa_topid.questions.description import Description
 from rasa_topid.questions.sentence import BARE_TAIL, BARE_THING, TAIL, THING, Sentence, Token
 from rasa_topid.questions.vocabulary import IntentWords, keys_of
 
-_WISH = r"(?:i|we) (?:want|need|wish|(?:would|should) (?:like|love)) "
+_WISH = r"(?:i |we )?(?:want|need|wish|(?:would|should) (?:like|love)) "
 _INFORMATION = r"(?:(?:some|more|the|any) )?(?:information|info|details) (?:about|on|regarding|of) "
 _TO_THE_BOT = re.compile(r"(?:can|could|would|will) you ")
 _WANTS_TO = re.compile(rf"{_WISH}to |help (?:me|us) (?:to )?|let (?:me|us) (?!know )")
-_QUESTION = re.compile(r"(?:^|,)(?:[BM]|W(?!T)|[XH][iyo]|X.+V|[IT]W)")
+_QUESTION = re.compile(r"(?:^|,)(?:[BM](?![VE])|W(?!T)|[XH][iyo]|X.+V|[IT]W)")
 _DOES = re.compile(r"(?:does|did|has) ")
-_HOW_TO = re.compile(r"how (?:to|(?:do|can|should) (?:i|we)) ")
+_HOW_TO = re.compile(r"how (?:to|(?:do|can|may|should) (?:i|we)) ")
 _ASKS_ABOUT = re.compile(
     rf"(?:{_WISH}(?:to (?:get|know|have) )?|(?:give|show|tell|provide|send) (?:me |us )?)?{_INFORMATION}"
     rf"|(?:{_WISH}to (?:know|ask|learn|enquire|inquire)|(?:tell|show|explain|describe)(?: me| us)?"
@@ -31,7 +31,8 @@ THE_BOTS_VERBS = english.words(
     "show tell give list display explain describe define provide share recommend suggest help let remind "
     "name say teach guide resend mention state"
 )
-_SENDING = english.words("send email text mail call")
+_DONE_FOR_ME = english.words("send email text mail call refund")
+"""With "my", these are the bot's too."""
 _NO_ACTIONS = english.words("be know want need like wish ask understand")
 _EMPTY_NOUNS = english.words(
     "name type kind value entity thing query keyword text term number option amount quantity count time "
@@ -89,6 +90,8 @@ def _descriptions(sentence: Sentence, words: IntentWords) -> Iterator[tuple[Desc
     if subject := request.after(_ASKS_ABOUT):
         if subject.has_shape(BARE_THING + BARE_TAIL):
             yield _topic(subject, is_sure=True)
+        elif subject.has_shape(f"E{THING}{TAIL}") and subject.tokens[0].lower.endswith("ing"):
+            yield Description(_capital(subject.text), "topic", tail=subject.turned), subject
         request = subject if subject.after(_HOW_TO) else request
     if (wish := request.after(_WANTS_TO)) and wish.shape[0] == "V" and not subject:
         if is_action(wish):
@@ -110,7 +113,7 @@ def _is_command(sentence: Sentence, words: IntentWords, *, is_addressed: bool) -
     if not is_action(sentence) or len(sentence) < 2:
         return False
     verb, following = sentence.tokens[0].lower, sentence.shape[1]
-    if verb in THE_BOTS_VERBS or (verb in _SENDING and following == "P"):
+    if verb in THE_BOTS_VERBS or (verb in _DONE_FOR_ME and following == "P"):
         return False
     # "Transfer fees" and "search for flights" may be things.
     is_verb = "NOUN" not in lexicon.readings(verb) or words.bot.is_task(verb, sentence.tokens[1].text)

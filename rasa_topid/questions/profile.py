@@ -23,5 +23,8 @@ class Profile:
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Profile":
-        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in data.items()}
-        return cls(**{**fields, "descriptions": tuple(Description(**one) for one in data["descriptions"])})
+        fields: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in data.items()
+        }
+        fields["descriptions"] = tuple(Description(**one) for one in data["descriptions"])
+        return cls(**fields)

@@ -130,7 +130,7 @@ def _spelling(token: Token, words: IntentWords, *, has_own_case: bool) -> str:
     if (
         not token.is_known
         and token.text.isalpha()
-        and words.bot.uses(usual) >= _HABIT
+        and (token.tag == "K" or words.bot.uses(usual) >= _HABIT)
         and (len(usual) <= 3 or not re.search("[aeiouy]", usual))
     ):
         return usual.upper()
@@ -164,4 +164,5 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
 
 
 def _is_meant(token: Token, words: IntentWords) -> bool:
-    return token.text[1:2].isupper() or token.lower in words.name or words.bot.uses(token.text) >= _HABIT
+    is_habit = token.lower in words.name or words.bot.uses(token.text) >= _HABIT
+    return token.text[1:2].isupper() or (is_habit and not lexicon.is_slip(token.lower))

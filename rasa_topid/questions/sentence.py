@@ -155,6 +155,8 @@ def _in_context(tokens: Sequence[Token]) -> Iterator[Token]:
             tag = "V"
         elif tag in "VE" and (before in "PA" or (place and tokens[place - 1].lower in english.ARTICLES)):
             tag = "A" if after in "ANLK" else _noun(token.lower)
+        elif tag == "A" and before in "DP" and after == "$" and not lexicon.readings(token.lower).get("ADJ"):
+            tag = _noun(token.lower)
         elif tag == "E" and before in "IT" and after in "IT$" and token.lower.endswith("ing"):
             tag = "L"
         yield replace(token, tag=tag)

@@ -14,7 +14,7 @@ from rasa_topid.languages import ENGLISH, Languages
 from rasa_topid.message import Analyser, Clause
 from rasa_topid.questions import back_translation
 from rasa_topid.questions.choosing import choose_descriptions
-from rasa_topid.questions.combining import arrange, combine
+from rasa_topid.questions.combining import align, arrange, combine
 from rasa_topid.questions.description import Description
 from rasa_topid.questions.pairs import Pairs, choose, question_answer_pairs
 from rasa_topid.questions.profile import Profile
@@ -75,7 +75,7 @@ class QuestionWriter:
         language = self._languages.of(clause.text)
         profiles = [self._profile(intent, language) for intent in (fixed.intents if fixed else intents)]
         # The builder's labels come in after the choice, so that one of them never changes another option.
-        chosen = choose(clause.vector, [self._pairs(profile) for profile in profiles])
+        chosen = align(choose(clause.vector, [self._pairs(profile) for profile in profiles]))
         chosen = [self._reworded(*both, wording) for both in zip(profiles, chosen, strict=True)]
         order = list(range(len(chosen))) if fixed else arrange(chosen)
         options = tuple(Option(profiles[place].intent, chosen[place].label) for place in order)

@@ -24,6 +24,7 @@ def asked_about(texts, intent="a1"):
         ("cancle my order|pls cancel my order|cancel my ordr", "Cancel my order"),
         ("hi, can you please renew my permit, thanks", "Renew my permit"),
         ("RENEW MY PERMIT!!|Renew My Permit", "Renew my permit"),
+        ("reset my pasword|forgot my pasword|new pasword|I want to reset my password", "Reset my password"),
         ("wheres my parcel", "Where is my parcel?"),
         ("i cant log in", "I can't log in"),
         ("where i can collect the parcel|where can i collect the parcel", "Where can I collect the parcel?"),

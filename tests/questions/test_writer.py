@@ -61,6 +61,7 @@ def test_options_are_combined_by_what_they_share(case):
     [
         ("card_not_working", 'Do you mean "My card isn\'t working"?'),
         ("intent_18 intent_19", 'Do you mean "How long does delivery take?" or "Where can I park?"'),
+        ("balance intent_19", 'Do you mean "My balance" or "Where can I park?"'),
         ("intent_19 intent_17", 'Would you like to book a table, or do you mean "Where can I park?"'),
     ],
 )
