@@ -132,7 +132,8 @@ class YamlFile:
             mark = first[0].start_mark
             start = mark.index - mark.column
             column = self.text.find("-", start) - start if isinstance(last, int) else mark.column
-            yield self.text[:start] + self.text[self._block_end(start, column, of_key=isinstance(last, str)) :]
+            end = self._block_end(start, column, of_key=isinstance(last, str))
+            yield self.text[:start] + self.text[end:]
 
     def _accept(self, texts: Iterator[str], expected: dict[str, Any], change: str) -> None:
         for text in texts:

@@ -87,7 +87,7 @@ def read_decisions(folder: Path) -> Decisions:
         data = json.loads(path.read_bytes())
         if data["version"] > _VERSION:
             raise TopidError(
-                f"{path} has format {data['version']}, and this rasa-topid reads up to {_VERSION}. Upgrade it."
+                f"{path} has format {data['version']}, and this rasa-topid reads {_VERSION}. Upgrade it."
             )
         return Decisions.parse_obj(data)
     except (ValueError, KeyError, TypeError):

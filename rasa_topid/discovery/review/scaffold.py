@@ -69,7 +69,7 @@ class Scaffold:
         tests.insert("conversations", [test])
 
     def add_examples(self, examples: Sequence[Example]) -> list[Example]:
-        """Add to intents that the bot has, or to `out_of_scope`, which every bot has. Returns the new ones."""
+        """Add to the bot's intents, or to `out_of_scope`, which every bot has. Returns the new ones."""
         known = [*self.intents(), "out_of_scope"]
         for intent in sorted({example.intent for example in examples}.difference(known)):
             raise TopidError(f"The bot has no intent '{intent}'. {suggestion(intent, known)}")

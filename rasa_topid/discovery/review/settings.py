@@ -1,11 +1,11 @@
 """The options in `config.yml` that the page edits: the buttons' labels, and how often to ask."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from rasa_topid.discovery.export import one_line
 from rasa_topid.errors import TopidError
-from rasa_topid.judge import JudgeOptions, Rates
+from rasa_topid.judge import Judge, JudgeOptions, Rates
 from rasa_topid.questions.wording import Wording
 from rasa_topid.wiring.yaml_file import YamlFile
 
@@ -42,13 +42,18 @@ def ask_rate(config: YamlFile) -> float | None:
     return rate
 
 
-def ask_rates(curve: Sequence[Rates]) -> dict[float, Rates]:
-    """What a few round values of `max_ask_rate` would bring. One that the bot cannot keep to is left out."""
-    found: dict[float, Rates] = {}
-    for rate in _OFFERED_RATES:
-        within = [point for point in curve if point.asked <= rate]
-        if within and (most := max(within, key=lambda point: point.asked)) not in found.values():
-            found[rate] = most
+def ask_rates(judge: Judge) -> dict[float | None, Rates]:
+    """What `set_ask_rate` would bring for the default, None, and for a few round rates.
+
+    A rate is left out if the bot cannot keep to it, or if it brings the same as a lower one.
+    """
+    found: dict[float | None, Rates] = {}
+    least = min(point.asked for point in judge.curve())
+    for rate in (None, *(rate for rate in _OFFERED_RATES if rate >= least)):
+        options = judge.options.copy(update={**dict.fromkeys(_RIVALS_OF_ASK_RATE), "max_ask_rate": rate})
+        rates = Judge.fit(judge.model, options).expected()
+        if rates not in list(found.values())[1:]:
+            found[rate] = rates
     return found
 
 
