@@ -29,12 +29,15 @@ def is_word(word: str) -> bool:
 
 
 @lru_cache(maxsize=5_000)
-def is_slip(word: str) -> bool:
-    """Whether an unknown word is a known one with a letter left out, or with two swapped."""
-    cuts = [(word[:place], word[place:]) for place in range(1, len(word))]
+def near_words(word: str) -> frozenset[str]:
+    """The words that an unknown one may be a slip for. A short word is near too many to tell."""
+    cuts = [(word[:place], word[place:]) for place in range(1, len(word))] if len(word) > 4 else []
     swapped = (start + rest[1::-1] + rest[2:] for start, rest in cuts)
     longer = (start + letter + rest for start, rest in cuts for letter in ascii_lowercase)
-    return len(word) > 4 and any(map(is_word, chain(swapped, longer)))
+    other_vowel = (
+        start + vowel + rest[1:] for start, rest in cuts for vowel in "aeiou" if rest[0] in "aeiou"
+    )
+    return frozenset(filter(is_word, chain(swapped, longer, other_vowel if len(word) > 6 else ())))
 
 
 def is_base_verb(word: str) -> bool:

@@ -41,6 +41,8 @@ _PER_DETAIL = 0.5
 _PER_MISSING_ARTICLE = 0.15
 _PER_PRONOUN = 0.15
 _FOR_ONE_WORD = 0.1
+_FOR_A_STUMP = 0.3
+"""One word is all that a cut has left, and the intent's name does not have it."""
 _FOR_CUT = {"": 0.0, "detail": 0.05, "value": 0.25, "phrase": 0.2, "most": 1.1}
 _FOR_OVERFLOW = 0.15
 _FOR_KEYWORDS = 0.2
@@ -178,6 +180,7 @@ def _judge(draft: Draft, words: IntentWords) -> _Candidate | None:
         - _PER_JARGON * sum(not token.is_known and token.text.islower() for token in sentence.tokens)
         - _FOR_CUT[draft.cut]
         - _FOR_ONE_WORD * (len(keys) == 1)
+        - _FOR_A_STUMP * (len(keys) == 1 and bool(draft.cut) and not keys <= words.named)
         - min(
             _PER_RARE_WORD * words.rare(keys & words.counts.keys()) + _PER_WORD * len(sentence), _FOR_LENGTH
         )

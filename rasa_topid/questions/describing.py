@@ -158,7 +158,11 @@ def _noun_phrases(sentence: Sentence) -> Iterator[Sentence]:
         for end in sorted(ends):
             phrase = sentence[match.start() : end]
             points_back = phrase.shape[0] == "D" and phrase.tokens[0].lower not in english.ARTICLES
-            if not (points_back or phrase.after(_ASKS_ABOUT)):
+            # Other prepositions may belong to the verb: "regard the handbook" "as a rule".
+            is_one_thing = all(
+                one.lower in ("of", "for", "about") for one in phrase.tokens if one.tag in "ITb"
+            )
+            if is_one_thing and not (points_back or phrase.after(_ASKS_ABOUT)):
                 yield phrase
 
 

@@ -1,9 +1,9 @@
 """Makes an example fit to show, and finds what is still wrong with it. Builders type in haste."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from rasa_topid import english, lexicon
 from rasa_topid.intents.examples import Example, name_as_text
@@ -18,6 +18,8 @@ _PERSONAL = re.compile(r"\b(?:(?:^|first |last |user ?|full )name|person|passwor
 """Entities whose values are private even when they are ordinary words."""
 _SUBJECT_SHARE = 0.6
 """A value that this share of an intent's examples has, and at least three, is what the intent is about."""
+_SURE_SLIP = 7
+"""The letters of a word long enough to have only one likely spelling."""
 _HABIT = 3
 """A word in this many examples is meant, whatever the dictionary says."""
 
@@ -30,7 +32,9 @@ _WHOLE = re.compile(
 )
 _NEEDS_ARTICLE = re.compile(r"(?<=[VEITBHUm])[ANK]*N(?![ANLK9])")
 _FAULTY_SHAPES = {
-    "a question in the order of a statement": r"^W[ANLRI]*[iy](?!$)|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$",
+    "a question in the order of a statement": (
+        r"^W[ANLRI]*[iy](?!$)|^W[DP][ANLK]+[BMXHVE]|^W[AR]?[DP]?[ANLK]+[BM]E?[VE]?$"
+    ),
     "a question with no verb": r"^W(?!.*[BXMHVE])|^W[RA]?V",
     "two verbs that do not fit": r"[MX][iy]?[TE]|^iVV|BiV|^iBV|MM|BB",
     "two articles": r"PD|PP|Y[DP]",
@@ -50,15 +54,8 @@ def proofread(example: Example, message: Message, words: IntentWords) -> Sentenc
     tokens = [token for token in sentence.tokens if token.lower not in ("please", "kindly")]
     while tokens and tokens[-1].lower in _COURTESIES:
         tokens.pop()
-    hides_names = is_capitalised(example.text)
-    spelt: list[Token] = []
-    for token in tokens:
-        has_own_case = bool(spelt) and not hides_names
-        # "To Bill" is a person, however the other examples use the word.
-        is_name = has_own_case and token.tag == "N" and token.text.istitle() and spelt[-1].tag in "ITVB"
-        text = token.text if is_name else _spelling(token, words, has_own_case=has_own_case)
-        spelt.append(replace(token, text=text))
-    return Sentence(tuple(_marked(token, example, words) for token in spelt))
+    cased = _cased([_mended(token, words) for token in tokens], words, is_capitalised(example.text))
+    return Sentence(tuple(_marked(token, example, words) for token in cased))
 
 
 def is_plain(sentence: Sentence) -> bool:
@@ -76,7 +73,12 @@ def faults(sentence: Sentence, words: IntentWords) -> list[str]:
         if not (token.is_known or _is_meant(token, words))
     ]
     found += [fault for fault, shape in _FAULTY_SHAPES.items() if re.search(shape, sentence.shape)]
-    if re.match("W[DP]?[ANLK]+[EV]$", sentence.shape) and sentence.tokens[0].lower not in ("what", "which"):
+    if re.match("W[NLK]+[EVMB]", sentence.shape) and sentence.tokens[0].lower in (
+        "how",
+        "why",
+        "when",
+        "where",
+    ):
         found.append("a question in the order of a statement")
     ends_in_particle = sentence.shape[0] in "Vi" and sentence.tokens[-1].lower in english.PARTICLES
     if (_UNFINISHED.search(sentence.shape) and not ends_in_particle) or not _WHOLE.fullmatch(sentence.shape):
@@ -117,26 +119,52 @@ def _disagreements(sentence: Sentence) -> Iterator[Token]:
             yield first
 
 
-def _spelling(token: Token, words: IntentWords, *, has_own_case: bool) -> str:
-    if token.tag not in "NLKAVER9":
-        return token.text
+def _mended(token: Token, words: IntentWords) -> Token:
+    """Puts right a slip that was pasted from example to example, where a long word leaves no doubt."""
+    if (
+        token.is_known
+        or not token.text.islower()
+        or len(token.text) < _SURE_SLIP
+        or words.bot.uses(token.text) < 2
+    ):
+        return token
+    near = lexicon.near_words(token.text)
+    return replace(token, text=min(near), is_known=True) if len(near) == 1 else token
+
+
+def _cased(tokens: Sequence[Token], words: IntentWords, hides_names: bool) -> Iterator[Token]:
+    """Capitals for names and acronyms only. An ordinary word keeps one if the builder always gives it one."""
+    before = ""
+    for is_titled, group in groupby(tokens, key=lambda token: token.text.istitle() and token.tag in "ANLK"):
+        run = list(group)
+        spelt = [_spelling(token, words) for token in run]
+        if is_titled and before and not hides_names:
+            # "To Bill" is a person, however the other examples use the word.
+            is_person = before in "ITVB" and [token.tag for token in run] == ["N"]
+            if is_person or not all(lexicon.is_word(token.lower) for token in run):
+                spelt = [
+                    usual if usual.isupper() else token.text for token, usual in zip(run, spelt, strict=True)
+                ]
+            elif any(map(str.islower, spelt)):
+                spelt = [usual.lower() if usual.istitle() else usual for usual in spelt]
+        yield from (replace(token, text=text) for token, text in zip(run, spelt, strict=True))
+        before = run[-1].tag
+
+
+def _spelling(token: Token, words: IntentWords) -> str:
+    if _is_code_word(token):
+        return token.text.upper()
+    if token.tag not in "NLKA9":
+        return token.text if token.tag == "i" and len(token.text) == 1 else token.lower
     usual = words.bot.spelling(token.text)
-    if token.tag in "VER":
-        return token.lower
     if not usual.islower():
         return usual
-    if token.lower in english.SPELLINGS:
-        return english.SPELLINGS[token.lower]
-    if (
-        not token.is_known
-        and token.text.isalpha()
-        and (token.tag == "K" or words.bot.uses(usual) >= _HABIT)
-        and (len(usual) <= 3 or not re.search("[aeiouy]", usual))
-    ):
+    is_acronym = (
+        not token.is_known and usual.isalpha() and (len(usual) <= 3 or not re.search("[aeiouy]", usual))
+    )
+    if is_acronym and (token.tag == "K" or words.bot.uses(usual) >= _HABIT):
         return usual.upper()
-    if token.tag == "K":
-        return usual.capitalize()
-    return token.text if has_own_case and not lexicon.is_word(usual) else usual
+    return english.SPELLINGS.get(usual, usual.capitalize() if token.tag == "K" else usual)
 
 
 def _marked(token: Token, example: Example, words: IntentWords) -> Token:
@@ -147,7 +175,7 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
     is_personal = bool(_PERSONAL.search(name_as_text(entity)))
     if is_personal:
         is_detail = True
-    elif keys and keys <= words.named:
+    elif (keys and keys <= words.named) or (_is_code_word(token) and words.bot.uses(token.text) > 1 and not entity):
         is_detail = False
     elif token.tag == "9" or token.lower in english.DATES or (entity and is_name):
         is_detail = True
@@ -163,6 +191,11 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
     return replace(token, tag=tag, entity=entity, is_detail=is_detail, is_private=is_private)
 
 
+def _is_code_word(token: Token) -> bool:
+    """ "2FA" and "MP3" name things, where "5pm" and "2nd" are values."""
+    return bool(re.fullmatch(r"\d(?!am|pm|st|nd|rd|th)[a-z]{2}|[a-z]{2}\d", token.lower))
+
+
 def _is_meant(token: Token, words: IntentWords) -> bool:
     is_habit = token.lower in words.name or words.bot.uses(token.text) >= _HABIT
-    return token.text[1:2].isupper() or (is_habit and not lexicon.is_slip(token.lower))
+    return token.text[1:2].isupper() or (is_habit and not lexicon.near_words(token.lower))

@@ -84,7 +84,7 @@ class Vocabulary:
             return word.lower()
         form, uses = marked.most_common(1)[0]
         # One example in capitals is enough for a name or an acronym, but an ordinary word needs a habit.
-        needed = 0 if not lexicon.is_word(word.lower()) else 0.25 if form.isupper() else 0.8
+        needed = 0 if not lexicon.is_word(word.lower()) else 0.25 if form.isupper() else 0.95
         return form if uses > needed * forms.total() else word.lower()
 
 

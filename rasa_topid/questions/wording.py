@@ -110,14 +110,15 @@ class Phrases(_Group):
 
     def with_labels(self, phrase: str, labels: Sequence[str]) -> str:
         """The phrase, with the labels quoted as its options. A quoted question ends the sentence itself."""
-        text = phrase.format(options=self.one_of([self.quoted.format(label=label) for label in labels]))
+        quoted = [self.quoted.format(label=label) for label in labels]
+        text = phrase.format(options=self.one_of(quoted, are_quoted=True))
         return text[:-1] if text.endswith(('?"?', '?".')) else text
 
-    def one_of(self, choices: Sequence[str]) -> str:
+    def one_of(self, choices: Sequence[str], *, are_quoted: bool = False) -> str:
         """The choices as a list in a sentence: "a, b or c"."""
         *others, last = choices
         # A comma keeps "a lost or stolen card" in one piece.
-        comma = "," * any(" or " in choice or " and " in choice for choice in choices)
+        comma = "," * (not are_quoted and any(" or " in choice or " and " in choice for choice in choices))
         return self.either.format(first=", ".join(others) + comma, last=last) if others else last
 
 

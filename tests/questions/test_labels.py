@@ -25,6 +25,13 @@ def asked_about(texts, intent="a1"):
         ("hi, can you please renew my permit, thanks", "Renew my permit"),
         ("RENEW MY PERMIT!!|Renew My Permit", "Renew my permit"),
         ("reset my pasword|forgot my pasword|new pasword|I want to reset my password", "Reset my password"),
+        ("which sizes are availible|are more sizes availible in the spring", "Which sizes are available?"),
+        (
+            "when is the Security Deposit due|is the security Deposit due in advance",
+            "When is the security deposit due?",
+        ),
+        ("how the parcel can be tracked|how can the parcel be tracked", "How can the parcel be tracked?"),
+        ("turn on 2fa|turn on 2fa at 5pm", "Turn on 2FA"),
         ("wheres my parcel", "Where is my parcel?"),
         ("i cant log in", "I can't log in"),
         ("where i can collect the parcel|where can i collect the parcel", "Where can I collect the parcel?"),
