@@ -16,6 +16,8 @@ from rasa_topid.open_intents.model import OpenIntent, OpenIntentModel, Reading
 Span = tuple[int, int]
 """Character offsets, end exclusive."""
 _EARLIER_CHARACTERS = 200
+_CLAUSE_START = -1.2
+"""A logit. Below even odds, since a missed clause loses a request and the judge drops a needless one."""
 
 
 class Analyser:
@@ -64,7 +66,7 @@ class Message:
     def clauses(self) -> tuple["Clause", ...]:
         """One for each request, with the background that goes with it. There is always at least one."""
         words = self.encoding.word_starts[1:]
-        starts = words[self.encoding.scores[words, heads.CLAUSE_START] > 0].tolist()
+        starts = words[self.encoding.scores[words, heads.CLAUSE_START] > _CLAUSE_START].tolist()
         if not starts:
             return (self.whole,)
         return tuple(

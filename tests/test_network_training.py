@@ -60,6 +60,6 @@ def test_a_scorer_learns_from_a_few_bots(bots):
     scorer = fit_scorer(drawn)
     unknown = {
         kind: np.mean([scorer.score(t.evidence).unknown for t in drawn if t.kind == kind])
-        for kind in ("clear", "missing")
+        for kind in ("indirect", "missing")
     }
-    assert unknown["missing"] > unknown["clear"] + 0.3
+    assert unknown["missing"] > unknown["indirect"] + 0.3

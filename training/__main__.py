@@ -24,12 +24,13 @@ from rasa_topid.weights import SHIPPED, Weights
 from training import base, open_intents
 from training.bots import general_messages, public_bots, written_bots
 from training.episodes import Episodes
-from training.scorer import fit_scorer, trials
+from training.scorer import fit_scorer, trials, unseen
 from training.stages import Stage, run_stage
 
 STAGES = (
     Stage("public", tagger_epochs=2, episodes=350, written_share=0),
     Stage("written", tagger_epochs=0.4, episodes=1100, written_share=0.9),
+    Stage("more", tagger_epochs=0.6, episodes=2400, written_share=0.88, rate=1.5),
 )
 _ORDINARY_WORDS = 24
 
@@ -78,7 +79,7 @@ def _train_network(data: Path, work: Path) -> base.Values:
 
 def _train_scorer(data: Path, out: Path) -> None:
     analyser = Analyser(Encoder.load(out), OpenIntentModel.load(out))
-    bots = [bot for bot in written_bots() + public_bots(data / "corpora") if bot.is_held_out]
+    bots = unseen(written_bots() + public_bots(data / "corpora"))
     fitted = fit_scorer(list(trials(bots, analyser, Random(0))))
     storage.save(out / scorer.FILE, version=scorer.VERSION, data={}, arrays=vars(fitted))
 

@@ -5,6 +5,8 @@ import re
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import permutations
 from pathlib import Path
 
 from rasa_topid.heads import Role
@@ -14,6 +16,13 @@ DATA = Path(__file__).parent / "data"
 _BRACES = re.compile(r"\{(!?)([^{}]*)\}")
 _ENTITY = re.compile(r"\[([^\[\]]+)\]\(([^()]+)\)")
 _CATCH_ALL = re.compile(r"scope|fallback|off.?topic|^oos$|unknown|irrelevant", re.IGNORECASE)
+_SMALL_WORDS = frozenset(
+    re.findall(
+        r"\S+",
+        "i i'd i'm me my we our you your it its this that a an the to of for in on at from with about and or is are am be "
+        "do does can could would will want need like please how what what's which when where who there any get have tell",
+    )
+)
 # The encoder never sees these, so that the judge's scorer can learn how it does on a new bot.
 _ONE_BOT_IN = 5
 _HELD_OUT_CORPORA = (
@@ -55,7 +64,7 @@ class Intent:
     kind: str = ""
     """`acts`, `tells` or `chat`. A public corpus does not say."""
     lines: dict[str, list[Line]] = field(default_factory=lambda: defaultdict(list))
-    """By their mark: `e`, `+`, `-refuse` and so on."""
+    """By their mark: `e`, `+`, `-refuse` and so on. Those from `customers/` are under `customer`."""
 
     @property
     def is_catch_all(self) -> bool:
@@ -80,11 +89,16 @@ class Bot:
     name: str
     intents: dict[str, Intent] = field(default_factory=dict)
     missing: list[Line] = field(default_factory=list)
+    customers_missing: list[Line] = field(default_factory=list)
     background: list[Line] = field(default_factory=list)
     several: list[list[tuple[str, Line]]] = field(default_factory=list)
     follow_ups: list[list[tuple[str, Line]]] = field(default_factory=list)
     vague: list[Vague] = field(default_factory=list)
     is_written: bool = True
+
+    @cached_property
+    def blurred(self) -> list[Vague]:
+        return _blurred(self)
 
     @property
     def is_held_out(self) -> bool:
@@ -94,7 +108,21 @@ class Bot:
 
 
 def written_bots() -> list[Bot]:
-    return [read_bot(path) for path in sorted(DATA.glob("bots/*.txt"))]
+    bots = [read_bot(path) for path in sorted(DATA.glob("bots/*.txt"))]
+    for bot in bots:
+        if (path := DATA / "customers" / f"{bot.name}.txt").exists():
+            _add_customers(bot, path)
+    return bots
+
+
+def _add_customers(bot: Bot, path: Path) -> None:
+    intent = Intent("")
+    for row in path.read_text(encoding="utf-8").splitlines():
+        mark, _, text = row.partition(" ")
+        if mark == "##":
+            intent = bot.intents[text.strip()]
+        elif mark in ("+:", "x:"):
+            (intent.lines["customer"] if mark == "+:" else bot.customers_missing).append(Line.plain(text))
 
 
 def read_bot(path: Path) -> Bot:
@@ -140,6 +168,33 @@ def parse_line(text: str, role: Role | None) -> Line:
             Piece(after.strip(), role),
         ]
     return Line(tuple(piece for piece in pieces if piece.text), tuple(_ENTITY.findall(text)))
+
+
+def _blurred(bot: Bot) -> list[Vague]:
+    """Vague messages made from two intents' twin examples, by dropping the words that tell them apart."""
+    examples = [
+        (name, _words(line.text)) for name, intent in bot.intents.items() for line in intent.lines["e"]
+    ]
+    made: dict[str, set[str]] = defaultdict(set)
+    for (name, own), (other_name, other) in permutations(examples, 2):
+        shared = [word for word in own if word in other or word in _SMALL_WORDS]
+        are_twins = 0 < len(own) - len(shared) <= 2 and 0 < len(set(other) - set(own) - _SMALL_WORDS) <= 2
+        if (
+            name != other_name
+            and are_twins
+            and len(set(shared) - _SMALL_WORDS) >= 2
+            and shared[-1] not in _SMALL_WORDS
+        ):
+            made[" ".join(shared)] |= {name, other_name}
+    return [
+        Vague(Line.plain(text), [(meaning, Line.plain(meaning)) for meaning in sorted(made[text])])
+        for text in sorted(made.keys() - {" ".join(words) for _, words in examples})
+        if len(made[text]) <= 3
+    ]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[\w']+", text.lower())
 
 
 def general_messages() -> dict[str, list[str]]:

@@ -30,20 +30,7 @@ _ANSWERS = {
     "both": (Answer.BOTH,),
     "position": (Answer.POSITION,),
 }
-_JOINERS = (
-    "and",
-    "and",
-    "and",
-    "and also",
-    "and then",
-    "then",
-    "also",
-    "plus",
-    "oh and",
-    "after that",
-    "",
-    "",
-)
+_JOINERS = (*["and"] * 4, "and also", "and then", "then", "also", "plus", "oh and", *[""] * 6)
 # These bots' own lines tell of emergencies and crimes, so they cannot be taken as harmless.
 _BOTS_WITH_EMERGENCIES = re.compile(
     "first_aid|symptom|flood|police|hospital|pregnan|diabetes|flu_|doctor|alarm|safety|gas_|pharmacy|care_home|legal"
@@ -88,13 +75,13 @@ class Composer:
     def message_for(self, bot: Bot, intents: Sequence[Intent]) -> Sample:
         """A message to a written bot, about one of these intents or about nothing that it has."""
         makers: dict[Callable[[Bot, Intent], Sample | None], float] = {
-            self._harder_request: 34,
-            self._missing: 22,
-            self._no_request: 12,
+            self._harder_request: 40,
+            self._missing: 19,
+            self._no_request: 10,
             self._corrected: 4,
             self._retracted: 1,
-            self._several: 7,
-            self._vague: 5,
+            self._several: 10,
+            self._vague: 6,
             self._choice: 4,
             self._choice_in_context: 4,
             self._stall: 4,
@@ -201,7 +188,8 @@ class Composer:
         return self._framed(Sample(tuple(clauses)), bot, share=0.5) if clauses else None
 
     def _vague(self, bot: Bot, intent: Intent) -> Sample | None:
-        if not ((vague := self._pick(bot.vague)) and vague.meanings):
+        vague = self._pick(bot.blurred if self._random.random() < 0.3 else bot.vague)
+        if not (vague and vague.meanings):
             return None
         sample = Sample(
             (Clause(vague.line.pieces, vague.meanings, _REQUEST),), is_vague=True, is_follow_up=False
@@ -237,7 +225,13 @@ class Composer:
         )
 
     def _story(self, bot: Bot, intent: Intent) -> Sample | None:
-        return Sample((Clause((self._background(bot),), (), (Stance.REPORTS, Stance.CHATS)),))
+        is_gibberish = self._random.random() < 0.3
+        piece = (
+            Piece(self._pick(self._general["chat/gibberish"]), None)
+            if is_gibberish
+            else self._background(bot)
+        )
+        return Sample((Clause((piece,), (), (Stance.REPORTS, Stance.CHATS)),))
 
     def _framed(self, sample: Sample, bot: Bot | None, share: float = 1.0) -> Sample:
         """With a greeting, a story or thanks round it. Every kind gets them, so that length is no cue."""

@@ -14,19 +14,29 @@ from rasa_topid.intents.features import Features
 from rasa_topid.intents.index import SHORTLIST, Evidence, ExampleIndex
 from rasa_topid.intents.scorer import Scorer, intent_inputs, network, unknown_inputs
 from rasa_topid.message import Analyser
-from training.bots import Bot, Intent
+from training.bots import Bot, Intent, general_messages
 
-_HIDDEN, _STEPS, _PENALTY = 12, 150, 1.5e-3
+_HIDDEN, _STEPS, _PENALTY = 12, 150, 4e-3
 _VARIANTS, _LEFT_OUT = 3, 1 / 8
 # How often each kind of message is taken to reach a bot. The calibration rests on this.
 _SHARES = {
-    "clear": 0.42,
-    "example": 0.22,
-    "vague": 0.07,
-    "missing": 0.14,
-    "left out": 0.08,
-    "no request": 0.07,
+    **{"customer": 0.36, "indirect": 0.08, "example": 0.26, "vague": 0.06, "blurred": 0.04},
+    **{
+        "missing": 0.05,
+        "near miss": 0.03,
+        "left out": 0.02,
+        "left-out example": 0.10,
+        "no request": 0.04,
+        "stray": 0.03,
+    },
 }
+_LARGE_CORPORA = ("vira_vaccine", "thingpedia", "ms_luis_skills", "nlupp_banking", "multidogo", "sgd")
+_SERVED = ("customer", "indirect", "example", "vague", "blurred")
+
+
+def unseen(bots: Sequence[Bot]) -> list[Bot]:
+    """Those that the encoder never saw, and the corpora so large that it saw a small part."""
+    return [bot for bot in bots if bot.is_held_out or bot.name in _LARGE_CORPORA]
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,9 @@ def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[
     def read(text: str) -> Features:
         return Features.of(analyser.analyse(text).whole)
 
+    general = general_messages()
+    strays = [*3 * general["chat/gibberish"], *general["answers/wait"][::3], *general["framing/story"][::2]]
+    strays += [line.text for bot in bots for line in bot.missing[:5]]
     for bot in bots:
         for variant in range(_VARIANTS):
             intents = [intent for intent in bot.intents.values() if not intent.is_catch_all]
@@ -62,9 +75,12 @@ def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[
                 if intent in kept:
                     name = name_as_text(intent.name)[:60] or "intent"
                     groups.append([read(text) for text in (name, *texts[held:][: random.choice([5, 8, 11])])])
-                messages += _messages(intent, texts[:held], is_kept=intent in kept)
-            messages += [("missing", line.text, ()) for line in bot.missing]
+                messages += _messages(intent, texts[: held if intent in kept else 6], is_kept=intent in kept)
+            messages += [("missing", line.text, ()) for line in (*bot.missing, *bot.customers_missing)]
             messages += [("vague", vague.line.text, vague.meanings) for vague in bot.vague]
+            if bot.is_written and not variant:
+                messages += [("blurred", vague.line.text, vague.meanings) for vague in bot.blurred]
+                messages += [("stray", text, ()) for text in random.sample(strays, 25)]
             index, names = ExampleIndex.fit(groups), np.array([intent.name for intent in kept])
             for kind, text, meanings in messages:
                 if read(text).length:
@@ -75,11 +91,14 @@ def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[
 def _messages(
     intent: Intent, held: list[str], *, is_kept: bool
 ) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-    for kind, texts in (("example", held), ("clear", [line.text for line in intent.lines["+"]])):
-        yield from ((kind if is_kept else "left out", text, (intent.name,)) for text in texts)
+    yield from (("example" if is_kept else "left-out example", text, (intent.name,)) for text in held)
+    for kind, mark in (("customer", "customer"), ("indirect", "+")):
+        yield from (
+            (kind if is_kept else "left out", line.text, (intent.name,)) for line in intent.lines[mark]
+        )
     for mark, lines in intent.lines.items():
         if is_kept and mark.startswith("-"):
-            yield from (("missing" if mark == "-near" else "no request", line.text, ()) for line in lines)
+            yield from (("near miss" if mark == "-near" else "no request", line.text, ()) for line in lines)
 
 
 def fit_scorer(all_trials: Sequence[Trial]) -> Scorer:
@@ -89,17 +108,19 @@ def fit_scorer(all_trials: Sequence[Trial]) -> Scorer:
     for kind, share in _SHARES.items():
         weights[kinds == kind] = share / max((kinds == kind).sum(), 1)
     is_right = np.array([trial.is_right for trial in kept], float)
-    is_known = is_right.any(axis=1)
+    is_listed = is_right.any(axis=1)
 
     rows = np.array([intent_inputs(trial.evidence) for trial in kept])
     # A vague message spreads its chance over its meanings.
     intent = _fit(
-        rows[is_known], is_right[is_known] / is_right[is_known].sum(axis=1, keepdims=True), weights[is_known]
+        rows[is_listed],
+        is_right[is_listed] / is_right[is_listed].sum(axis=1, keepdims=True),
+        weights[is_listed],
     )
     summaries = [
         unknown_inputs(trial.evidence, network(row, *intent)) for trial, row in zip(kept, rows, strict=True)
     ]
-    return Scorer(*intent, *_fit(np.array(summaries)[:, None], ~is_known[:, None], weights))
+    return Scorer(*intent, *_fit(np.array(summaries)[:, None], ~np.isin(kinds, _SERVED)[:, None], weights))
 
 
 def _fit(rows: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,12 +7,12 @@ from itertools import accumulate
 MAX_OPTIONS = 4
 
 # In units of the user's patience. They were set on model-written bots that the encoder never saw.
-WRONG_ACTION = 5.0
-WRONG_INFORMATION = 3.0
-WRONG_REFUSAL = 2.6
+WRONG_ACTION = 3.2
+WRONG_INFORMATION = 2.25
+WRONG_REFUSAL = 3.4
 QUESTION = 0.5
 FURTHER_OPTION = 0.16
-NO_RIGHT_OPTION = 1.0
+NO_RIGHT_OPTION = 1.1
 """On top of the question's own cost."""
 
 

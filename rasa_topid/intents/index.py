@@ -19,6 +19,8 @@ _KEPT_PER_INTENT = range(6, 101)
 
 @dataclass(frozen=True)
 class Evidence:
+    """Nothing here describes the examples alone: how a builder writes says nothing of how customers do."""
+
     scores: np.ndarray
     """Every intent's ridge score."""
     shortlist: np.ndarray
@@ -47,8 +49,6 @@ class ExampleIndex:
     """For each intent, its examples' mean chance of each stance. The next two are alike."""
     answers: np.ndarray
     safety: np.ndarray
-    profiles: np.ndarray
-    """For each intent: how many examples it has, how long and how alike they are, and how near other intents."""
     vocabulary: np.ndarray
     shares: np.ndarray
     """(vocabulary, intents): the share of the intent's examples that hold the token."""
@@ -77,22 +77,14 @@ class ExampleIndex:
                 [np.mean([getattr(e, field) for e in group[1:] or group], axis=0) for group in groups]
             )
 
-        sums = np.add.reduceat(meanings, starts)
-        centroids = unit(sums)
-        crowding = (centroids @ centroids.T - 2 * np.eye(len(groups))).max(axis=1).clip(min=0)
-        alike = (np.square(sums).sum(axis=1) - sizes) / np.maximum(sizes * (sizes - 1), 1)
-        profiles = np.column_stack(
-            [np.log(np.minimum(sizes, 30)), np.log1p(means("length")), alike, crowding]
-        )
         return cls(
             KernelRidge.fit(vectors, labels, kept),
             members,
             meanings[kept],
             match_vectors,
             importance,
-            centroids,
+            unit(np.add.reduceat(meanings, starts)),
             *map(means, ("stances", "answers", "safety")),
-            profiles,
             *_token_shares(examples, labels, sizes),
         )
 
@@ -113,6 +105,7 @@ class ExampleIndex:
         known = self.vocabulary[positions] == clause.token_ids
         shares = self.shares[positions] * known[:, None]
         purity = shares[:, shortlist].T / (shares.sum(axis=1) + 0.1)
+        is_used = purity > 0
         weights = clause.importance / (clause.importance.sum() + 0.1)
         by_token, unexplained = self._match(
             clause, np.concatenate([nearest, members[:, :1]], axis=1), weights
@@ -127,6 +120,8 @@ class ExampleIndex:
                 cosines[:, 0],
                 centroids @ clause.meaning,
                 purity @ weights,
+                is_used @ weights,
+                -((is_used.any(axis=0) & ~is_used) * clause.importance).max(axis=1),
                 *by_token,
             ]
         ).T
@@ -140,7 +135,6 @@ class ExampleIndex:
                 fit,
                 fit - _best_other(fit),
                 np.array(agreement).T,
-                self.profiles[shortlist],
                 centroids @ centroids[:1].T,
             ],
             axis=1,
@@ -150,7 +144,6 @@ class ExampleIndex:
             np.log1p(clause.importance.sum()),
             clause.vagueness,
             weights @ known,
-            np.log(min(len(scores), 60)),
             scores.sum(),
             *unexplained,
         ]
