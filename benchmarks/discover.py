@@ -12,12 +12,12 @@ from sklearn.metrics import normalized_mutual_info_score, pairwise_distances, si
 
 from benchmarks.discover_sets import accuracy, development_sets, reported_sets, shipped_reader
 from rasa_topid.discovery.discover import discover
-from rasa_topid.discovery.log import Message
+from rasa_topid.discovery.log import Utterance
 from rasa_topid.encoder import Encoder
 
 
 def ours(texts: list[str]) -> list[int]:
-    found = discover([Message(text) for text in texts], shipped_reader())
+    found = discover([Utterance(text) for text in texts], shipped_reader())
     numbers = {text: number for number, group in enumerate(found.groups) for text in group.texts}
     # A message that was skipped as gibberish must not count as right.
     return [numbers.get(text, -1) for text in texts]

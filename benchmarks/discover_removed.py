@@ -14,7 +14,7 @@ from statistics import mean
 from benchmarks.datasets import read_examples
 from benchmarks.discover_sets import fit_judge, shipped_reader
 from rasa_topid.discovery.discover import discover
-from rasa_topid.discovery.log import Message
+from rasa_topid.discovery.log import Utterance
 
 _REMOVED, _TOP = 10, 15
 
@@ -31,7 +31,7 @@ def main() -> None:
     for seed in range(args.draws):
         removed = set(random.Random(seed).sample(sorted(set(truths.values())), _REMOVED))
         judge = fit_judge([example for example in training if example.intent not in removed], reader)
-        found = discover(list(map(Message, truths)), reader, judge)
+        found = discover(list(map(Utterance, truths)), reader, judge)
         back = {}
         for group in reversed(found.groups[:_TOP]):
             ((intent, size),) = Counter(truths[text] for text in group.texts).most_common(1)

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from rasa_topid.clarify.ambiguity import AmbiguityJudge, AmbiguityOptions
-from rasa_topid.clarify.intent_model import IntentModel
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.datasets import read_examples
 from rasa_topid.discovery.reader import Reader
-from rasa_topid.encoder import Encoder
 from rasa_topid.intents.examples import Example
-from rasa_topid.open_intents.model import OpenIntentModel
+from rasa_topid.intents.model import IntentModel
+from rasa_topid.judge import Judge, JudgeOptions
+from rasa_topid.message import Analyser
+from training.bots import written_bots
 
 # Model-written: what callers say around a request.
 _OPENINGS = (
@@ -46,6 +46,7 @@ _CLOSINGS = (
     "I'm kind of in a hurry.",
 )
 _NAMES = ("Maria", "John", "Priya", "Carlos", "Beth", "Sam", "Tanya", "Omar", "Lucy", "Derek")
+_WRITTEN_BOTS = 8
 _FAMILIES = ("Smith", "Nguyen", "Okafor", "Miller", "Garcia", "Kowalski")
 
 
@@ -60,17 +61,22 @@ def development_sets(data: Path) -> dict[str, list[Example]]:
         for seed in (0, 1):
             uneven = _uneven(read_examples(data, name, "train"), random.Random(seed))
             sets[f"{name}, {'spoken' if seed else 'uneven'}"] = _spoken(uneven) if seed else uneven
+    # Small logs in customers' own words, of fields that the encoder was not trained on.
+    for bot in [bot for bot in written_bots() if bot.is_held_out][:_WRITTEN_BOTS]:
+        intents = [
+            intent for intent in bot.intents.values() if intent.kind != "chat" and not intent.is_catch_all
+        ]
+        sets[bot.name] = [Example(line.text, i.name) for i in intents for line in i.lines["e"] + i.lines["+"]]
     return sets
 
 
 def shipped_reader() -> Reader:
-    return Reader(Encoder.default(), OpenIntentModel.shipped())
+    return Reader(Analyser.default())
 
 
-def fit_judge(examples: Sequence[Example], reader: Reader) -> AmbiguityJudge:
+def fit_judge(examples: Sequence[Example], reader: Reader) -> Judge:
     """What `SemanticClassifier` and `AmbiguityDetector` learn with no options."""
-    model = IntentModel.fit(examples, reader.encoder)
-    return AmbiguityJudge.fit(model, examples, reader.encoder, AmbiguityOptions())
+    return Judge.fit(IntentModel.fit(examples, reader.analyser), JudgeOptions())
 
 
 def accuracy(truths: Sequence[str], groups: Sequence[int]) -> float:

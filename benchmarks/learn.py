@@ -12,39 +12,38 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from rasa_topid.clarify.ambiguity import AmbiguityJudge
 
 from benchmarks.datasets import read_ambiguous, read_examples
 from benchmarks.discover_sets import fit_judge, shipped_reader
+from rasa_topid import Clarifier, protocol
 from rasa_topid.clarify.records import Exchange
 from rasa_topid.discovery.learning import lessons
-from rasa_topid.encoder import Encoding
 from rasa_topid.intents.examples import Example
+from rasa_topid.judge import Judge
+from rasa_topid.message import Message
 from rasa_topid.questions.question import Option, Question
 
 _MESSAGES = 1500
 
 
-def converse(judge: AmbiguityJudge, messages: Sequence[tuple[Encoding, str]]) -> Iterator[Exchange]:
-    for encoding, truth in messages:
-        verdict = judge.assess(encoding)
-        if verdict.kind in ("torn", "unsure"):
+def converse(judge: Judge, messages: Sequence[tuple[Message, str]]) -> Iterator[Exchange]:
+    for message, truth in messages:
+        verdict = judge.decide(message)
+        if verdict.kind == "ask":
             offered = [candidate.intent for candidate in verdict.candidates]
             question = Question("", tuple(Option(intent, intent) for intent in offered), "template")
             chosen, outcome = ((truth,), "chosen") if truth in offered else ((), "neither")
-            yield Exchange(encoding.text, question, chosen=chosen, outcome=outcome)
+            yield Exchange(message.text, question, protocol.payload("", 0), chosen, outcome)
 
 
-def rates(
-    judge: AmbiguityJudge, messages: Sequence[tuple[Encoding, str]], vague: list[Encoding]
-) -> np.ndarray:
-    verdicts = [(judge.assess(encoding), truth) for encoding, truth in messages]
+def rates(judge: Judge, messages: Sequence[tuple[Message, str]], vague: list[Message]) -> np.ndarray:
+    verdicts = [(judge.decide(message), truth) for message, truth in messages]
     return np.array(
         [
-            np.mean([verdict.kind in ("torn", "unsure") for verdict, _ in verdicts]),
-            np.mean([verdict.kind == "lost" for verdict, _ in verdicts]),
-            np.mean([v.kind == "sure" and v.candidates[0].intent != truth for v, truth in verdicts]),
-            np.mean([judge.assess(encoding).kind != "sure" for encoding in vague]),
+            np.mean([verdict.kind == "ask" for verdict, _ in verdicts]),
+            np.mean([verdict.kind == "decline" for verdict, _ in verdicts]),
+            np.mean([v.kind == "run" and v.candidates[0].intent != truth for v, truth in verdicts]),
+            np.mean([judge.decide(message).kind != "run" for message in vague]),
         ]
     )
 
@@ -64,19 +63,20 @@ def main() -> None:
     args = parser.parse_args()
     reader = shipped_reader()
 
-    def encoded(examples: Sequence[Example]) -> list[tuple[Encoding, str]]:
-        return [(reader.encode(example.text), example.intent) for example in examples]
+    def analysed(examples: Sequence[Example]) -> list[tuple[Message, str]]:
+        return [(reader.analyse(example.text), example.intent) for example in examples]
 
     known = read_examples(args.data, "banking77", "train_10")
     unseen = sorted(set(read_examples(args.data, "banking77", "train")) - set(known), key=str)
-    later = encoded(read_examples(args.data, "banking77", args.split))
-    vague = [reader.encode(text) for text, _ in read_ambiguous(args.data, "banking77")]
-    judge = fit_judge(known, reader)
+    later = analysed(read_examples(args.data, "banking77", args.split))
+    vague = [reader.analyse(text) for text, _ in read_ambiguous(args.data, "banking77")]
+    bot = Clarifier.fit(known)
+    judge = bot.judge
     show("Before", before := rates(judge, later, vague))
     rounds = []
     for seed in range(args.draws):
-        exchanges = list(converse(judge, encoded(random.Random(seed).sample(unseen, _MESSAGES))))
-        learnt = lessons(exchanges, known, reader)
+        exchanges = list(converse(judge, analysed(random.Random(seed).sample(unseen, _MESSAGES))))
+        learnt = lessons(exchanges, bot, reader)
         rounds.append(rates(fit_judge(known + learnt.examples, reader), later, vague))
         show(f"{len(exchanges)} questions, {len(learnt.examples)} examples, {learnt.left_out}", rounds[-1])
     show("After", after := np.mean(rounds, axis=0))

@@ -88,11 +88,11 @@ def source_name(args: argparse.Namespace) -> str:
 
 
 def bot_of(args: argparse.Namespace) -> TrainedBot | None:
-    path = args.bot or _bot_beside(args.source)
+    path = args.bot or bot_beside(args.source)
     return current_bot(path) if path else None
 
 
-def _bot_beside(source: Path) -> Path | None:
+def bot_beside(source: Path) -> Path | None:
     """The bot that an endpoints file belongs to: the one in its folder, or else the one in this folder."""
     folders = [source if source.is_dir() else source.parent, Path()] if is_endpoints(source) else []
     return next((folder for folder in folders if any(folder.glob("config.y*ml"))), None)

@@ -124,14 +124,15 @@ def collisions(bot: Clarifier, twins: Mapping[str, str]) -> list[Collision]:
         is_asked = not is_one_flow and all(map(bot.judge.can_offer, pair))
         _, _, most_torn = min(worst_first, key=lambda doubt: abs(doubt[0] - 0.5))
         question = bot.writer.ask(most_torn, pair, bot.wording) if is_asked else None
-        found.append(Collision(sides, question, _remedy(sides, bot, is_one_flow=is_one_flow)))
+        found.append(Collision(sides, question, remedy_for(sides, bot.examples, is_one_flow=is_one_flow)))
     return found
 
 
-def _remedy(sides: Mapping[str, list[str]], bot: Clarifier, *, is_one_flow: bool) -> str:
+def remedy_for(sides: Mapping[str, list[str]], examples: Sequence[Example], *, is_one_flow: bool) -> str:
+    """What to do about two intents, given the examples of each that could be taken for the other."""
     if is_one_flow:
         return "Both lead to the same flow, so no user is harmed. Merge them, or leave them."
-    texts = {side: [e.text for e in bot.examples if e.intent == side] for side in sides}
+    texts = {side: [e.text for e in examples if e.intent == side] for side in sides}
     smaller, larger = sorted(sides, key=lambda side: len(texts[side]))
     if copies := set(map(plain, texts[smaller])) & set(map(plain, texts[larger])):
         return f"Keep each text that stands under both ({len(copies)}) under one intent, or delete it."
@@ -146,7 +147,7 @@ def _remedy(sides: Mapping[str, list[str]], bot: Clarifier, *, is_one_flow: bool
     if not all(sides.values()):
         other, source = sorted(sides, key=lambda side: len(sides[side]))
         return f"Move these examples of {source} to {other} if they mean that. If not, add more like them."
-    return "Add a pair of examples for each of these, one an intent, that differ only in the telling words."
+    return "Give each example in doubt a twin under the other intent, alike but for the telling words."
 
 
 def suspects(bot: Clarifier) -> Iterator[Suspect]:

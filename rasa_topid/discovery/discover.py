@@ -24,6 +24,8 @@ from rasa_topid.judge import Judge
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+_CONTRASTED = 300
+"""A name is chosen to set its group apart from this many of the largest."""
 _EXAMPLES = 5
 _KNOWN_INTENTS = 12
 _CONVERSATIONS, _TURNS = 3, 20
@@ -107,11 +109,13 @@ def _described(
     reader: Reader,
     earlier: Mapping[str, Sequence[str]],
 ) -> list[Group]:
-    def read(members: list[Distinct]) -> tuple[list[str], list[tuple[str, int]]]:
-        sample = read_sample(members, reader)
-        return names(sample, reader), finer_requests(sample, _count(members))
+    centres = np.array([centre(members) for members in found[:_CONTRASTED]])
 
-    readings = reader.map(read, found, "Naming")
+    def read(position: int) -> tuple[list[str], list[tuple[str, int]]]:
+        sample, others = read_sample(found[position], reader), centres[np.arange(len(centres)) != position]
+        return names(sample, others, reader), finer_requests(sample, _count(found[position]))
+
+    readings = reader.map(read, range(len(found)), "Naming")
     vectors = [np.stack([member.vector for member in members]) for members in found] if earlier else []
     kept = kept_names(vectors, [ranked[0] for ranked, _ in readings], earlier, reader)
     taken, groups = {name.lower() for name in earlier}, []

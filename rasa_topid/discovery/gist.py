@@ -1,4 +1,4 @@
-"""What a close reading of one message gives for grouping and naming. No secret is among its phrases."""
+"""The phrases of one message that could name its group. No secret is among them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,35 +10,38 @@ import numpy as np
 from rasa_topid import english
 from rasa_topid.discovery.export import one_line
 from rasa_topid.discovery.reader import Reader, masked_start
-from rasa_topid.heads import Role, Stance
+from rasa_topid.heads import Role
 from rasa_topid.lexicon import inflect
 from rasa_topid.message import Message
 from rasa_topid.open_intents.model import Word
 
 LONGEST_PHRASE = 60
+_LONGEST_EXCERPT, _LONGEST_QUESTION = 6, 8
+"""In words."""
 _NUMBER = re.compile(r"\b\d+([.,]\d+)*\b")
 _LOOSE_HYPHEN = re.compile(r"\b(- | -)\b")
-_IN_NOUN_PHRASE = {"ADJ", "NOUN", "PROPN"}
-_CONTENT = {*_IN_NOUN_PHRASE, "VERB"}
+_NOUNS = {"NOUN", "PROPN"}
+_CONTENT = {*_NOUNS, "ADJ", "VERB"}
+_BREAKS = {"PUNCT", "CCONJ", "SCONJ", "INTJ"}
+_LEFT_OUT = english.ARTICLES | english.words("my our your please some this that")
 _FRAMING = english.words(
-    "able help assist assistance question possible possibly want wanna wanted need needed like try trying "
-    "know tell let think see have had get got do doing going go please pls hi hello hey thanks thank "
-    "give show find look looking seems seem way thing something just really tried wondering"
+    "able help assist possible want wanna wanted need needed like try trying tried know tell let think see "
+    "have had has got do doing going please pls hi hello hey thanks thank wondering looking seems seem way "
+    "thing something explain understand"
 )
 """Words that most requests could have, and that would say nothing in a name."""
+_OPENING_NEGATIONS = english.words("can't can’t cant cannot not unable")
+_QUESTION_WORDS = english.words("what what's whats which who where where's when why how")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Gist:
     """Phrases are in lower case, with N for each number."""
 
     requests: tuple[str, ...]
     """Each open intent, as "cancel subscription"."""
-    topics: tuple[str, ...]
-    """Its noun phrases."""
-    headline: str
-    """Its main words in their order, as "card not working"."""
-    stance: Stance
+    excerpts: tuple[str, ...]
+    """Runs of its words that can stand alone, as "card not working" or "where is my parcel"."""
 
 
 def gist_of(text: str, reader: Reader) -> Gist:
@@ -54,30 +57,66 @@ def gist_of(text: str, reader: Reader) -> Gist:
         for intent in message.whole.open_intents
         if (action := phrase(*intent.action_span))
     ]
-    words = [word for word in _main_words(message) if phrase(word.start, word.end)]
-    topics = [phrase(*span) for span in _noun_phrases(words)]
-    headline = " ".join(_headline(words))
-    return Gist(_distinct(requests), _distinct(topics), _NUMBER.sub("N", headline), message.whole.stance)
+    excerpts = (
+        " ".join(phrase(word.start, word.end) for word in words)
+        for run in _runs(message, hidden)
+        for words in _excerpts(run)
+    )
+    return Gist(tuple(dict.fromkeys(requests)), tuple(dict.fromkeys(excerpts)))
 
 
-def _main_words(message: Message) -> list[Word]:
-    """Without the background, and without what the writer rules out."""
+def is_framing(word: str) -> bool:
+    return word in _FRAMING
+
+
+def _runs(message: Message, hidden: str) -> Iterator[list[Word]]:
+    """Unbroken runs of words, without secrets, background, or what the writer rules out."""
     starts = [start for start, _ in message.encoding.token_spans]
     words = message.reading.words
-    roles = message.roles[np.searchsorted(starts, [word.start for word in words])] if words else []
-    return [word for word, role in zip(words, roles, strict=True) if role == Role.MAIN] or list(words)
+    roles = message.roles[np.searchsorted(starts, [word.start for word in words])].tolist() if words else []
+    main = {word for word, role in zip(words, roles, strict=True) if role == Role.MAIN} or set(words)
+
+    def is_kept(word: Word) -> bool:
+        is_break = word.word_class in _BREAKS and word.text.lower() not in _QUESTION_WORDS
+        return word in main and not is_break and word.text == hidden[word.start : word.end]
+
+    return (list(run) for kept, run in groupby(words, key=is_kept) if kept)
 
 
-def _noun_phrases(words: Sequence[Word]) -> Iterator[tuple[int, int]]:
-    for _, run in groupby(words, key=lambda word: word.word_class in _IN_NOUN_PHRASE):
-        own = list(run)
-        if nouns := [word for word in own if word.word_class in ("NOUN", "PROPN")]:
-            yield own[0].start, nouns[-1].end
+def _excerpts(run: Sequence[Word]) -> Iterator[Sequence[Word]]:
+    for place, word in enumerate(run):
+        asks = word.text.lower() in _QUESTION_WORDS or (
+            not place and word.text.lower() in ("is", "are", "do", "does")
+        )
+        if asks and 1 < len(run) - place <= _LONGEST_QUESTION:
+            yield run[place:]
+            break
+    words = [word for word in run if word.text.lower() not in _LEFT_OUT]
+    for first in (place for place in range(len(words)) if _opens(words, place)):
+        for last in range(first, min(first + _LONGEST_EXCERPT, len(words))):
+            own = words[first : last + 1]
+            # The order of a question, as in "plug do they use", needs the question's start.
+            if [word.word_class for word in own[-2:]] == ["AUX", "PRON"]:
+                break
+            if _closes(words, last) and (last > first or own[0].word_class in _NOUNS):
+                yield own
 
 
-def _headline(words: Sequence[Word]) -> list[str]:
-    return [w.text.lower() for w in words if w.word_class in _CONTENT and w.text.lower() not in _FRAMING]
+def _opens(words: Sequence[Word], place: int) -> bool:
+    word, text = words[place], words[place].text.lower()
+    before = words[place - 1].text.lower() if place else ""
+    after = words[place + 1].word_class if place + 1 < len(words) else ""
+    # Neither "many days" of "how many days", nor "sent didn't arrive" of "the money I sent didn't arrive".
+    if before in _QUESTION_WORDS or (word.word_class == "VERB" and after == "AUX"):
+        return False
+    return (text in _OPENING_NEGATIONS and after != "PRON") or (
+        word.word_class in _CONTENT and text not in _FRAMING
+    )
 
 
-def _distinct(phrases: Sequence[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, phrases)))
+def _closes(words: Sequence[Word], place: int) -> bool:
+    word, following = words[place], words[place + 1 : place + 2]
+    if word.word_class in _NOUNS:
+        return word.text.lower() not in _FRAMING and not (following and following[0].word_class in _NOUNS)
+    is_particle = word.text.lower() in (*english.PARTICLES, "through", "twice")
+    return not following and (is_particle or word.word_class in _CONTENT)

@@ -10,6 +10,7 @@ from typing import Any
 from rasa_topid import protocol
 from rasa_topid.clarify.records import Exchange, exchanges, is_click, is_replay
 from rasa_topid.discovery.times import from_number
+from rasa_topid.discovery.wordings import standing_alone
 from rasa_topid.errors import TopidError
 
 LONGEST_MESSAGE = 1_000_000
@@ -150,4 +151,4 @@ def _requests(event: dict[str, Any]) -> list[Utterance]:
     whole = Utterance(text, time=from_number(event.get("timestamp")), label=_intent(event), recorded=recorded)
     # Some stores give integers back as floats.
     parts = [text[slice(*map(int, part["span"]))] for part in recorded.get("parts", ())]
-    return [replace(whole, text=part) for part in parts] or [whole]
+    return [replace(whole, text=standing_alone(part)) for part in parts] or [whole]

@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, count
+from statistics import fmean
 
 import numpy as np
 
+from rasa_topid import english
 from rasa_topid.discovery.export import one_line
-from rasa_topid.discovery.gist import LONGEST_PHRASE, Gist, gist_of
-from rasa_topid.discovery.reader import Reader, masked_start
+from rasa_topid.discovery.gist import LONGEST_PHRASE, Gist, gist_of, is_framing
+from rasa_topid.discovery.reader import READ_CHARACTERS, Reader, masked_start
 from rasa_topid.discovery.triage import Distinct
 from rasa_topid.discovery.wordings import spread
 from rasa_topid.encoder import unit
@@ -18,10 +20,21 @@ from rasa_topid.lexicon import stem
 Sample = Sequence[tuple[Distinct, Gist]]
 
 _MOST_READ = 40
-_TYPICAL = 0.12
-"""The share of a group's messages from which a phrase is typical of it."""
-_REQUEST_BONUS = 0.2
-_SUPPORT_WEIGHT = 0.25
+_CANDIDATES = 12
+_REQUESTS = 3
+# A name's merit is its cosine to the group's centre, and these.
+_CONTRAST = 0.25
+"""Against a name that would also suit another group."""
+_SUPPORT = 0.3
+"""For the share of the group's messages that have its words."""
+_LEFT_OUT = 0.15
+"""For the share of each word that it lacks and over `_TYPICAL` of the messages have, such as their "not"."""
+_BARE = 0.1
+"""Against one word, which names a topic and no request."""
+_REQUEST_BONUS = 0.12
+"""For an action and its object, in full if `_TYPICAL` of the messages ask for that action."""
+_TYPICAL = 0.3
+_A_WORD = 0.01
 
 
 def centre(members: Sequence[Distinct]) -> np.ndarray:
@@ -32,11 +45,11 @@ def read_sample(members: Sequence[Distinct], reader: Reader) -> Sample:
     return [(member, gist_of(member.text, reader)) for member in spread(members, _MOST_READ)]
 
 
-def names(sample: Sample, reader: Reader) -> list[str]:
+def names(sample: Sample, other_centres: np.ndarray, reader: Reader) -> list[str]:
     """Names for a group, the best first: an action and its object where the messages ask for one."""
     (first, gist), *others = sample
     as_typed = one_line(masked_start(first.text)).lower()[:LONGEST_PHRASE].rstrip(" .?!") or "blank"
-    return [*(_ranked(sample, reader) if others else gist.requests), as_typed]
+    return [*(_ranked(sample, other_centres, reader) if others else gist.requests), as_typed]
 
 
 def free_name(ranked: Sequence[str], taken: set[str]) -> str:
@@ -67,26 +80,40 @@ def intent_name(name: str, taken: set[str]) -> str:
     return free
 
 
-def _ranked(sample: Sample, reader: Reader) -> list[str]:
-    """Requests, topics and headlines, by how well each stands for the messages."""
-    gists = [gist for _, gist in sample]
-    requests = Counter(request for gist in gists for request in gist.requests)
-    topics = _commonest(Counter(topic for gist in gists for topic in gist.topics), 4)
-    headlines = [gist.headline for gist in gists if 0 < len(gist.headline.split()) <= 4][:8]
-    middle, texts = centre([member for member, _ in sample]), [_stems(m.text[:1000]) for m, _ in sample]
+def _ranked(sample: Sample, other_centres: np.ndarray, reader: Reader) -> list[str]:
+    """Requests and excerpts, by how well each stands for the messages."""
+    texts = [_stems(member.text[:READ_CHARACTERS]) for member, _ in sample]
+    shares = {word: found / len(texts) for word, found in Counter(chain(*texts)).items()}
+    common = {word for word, share in shares.items() if share > _TYPICAL and not is_framing(word)}
+    requests = Counter(r for _, gist in sample for r in gist.requests if not is_framing(r.split()[0]))
+    actions = Counter(action for _, gist in sample for action in {r.split()[0] for r in gist.requests})
+    excerpts = Counter(excerpt for _, gist in sample for excerpt in gist.excerpts)
+
+    def own_shares(name: str) -> list[float]:
+        return [shares.get(word, 0) for word in _stems(name)] or [0]
+
+    def promise(excerpt: str) -> float:
+        """Encoding every excerpt would take too long, so those with the most common words go on."""
+        return sum(share - _TYPICAL / 2 for share in own_shares(excerpt)) + excerpts[excerpt] / len(sample)
+
+    by_words = {_stems(excerpt): excerpt for excerpt in sorted(excerpts, key=promise)}
+    likely = sorted(by_words.values(), key=promise, reverse=True)[:_CANDIDATES]
+    middle = centre([member for member, _ in sample])
 
     def merit(name: str) -> float:
-        words = _stems(name)
-        support = np.mean([len(words & text) / max(len(words), 1) for text in texts])
-        bonus = _REQUEST_BONUS * min(requests[name] / (len(sample) * _TYPICAL), 1)
-        return float(reader.analyse(name).encoding.sentence @ middle + _SUPPORT_WEIGHT * support + bonus)
+        is_request = any(f"{name} ".startswith(f"{request} ") for request in requests)
+        asking = min(actions[name.split()[0]] / len(sample) / _TYPICAL, 1) * is_request
+        vector = reader.analyse(name).encoding.sentence
+        likeness = float(vector @ middle - _CONTRAST * (other_centres @ vector).max(initial=0))
+        left_out = sum(shares[word] for word in sorted(common - _stems(name)))
+        wording = _SUPPORT * fmean(own_shares(name)) - _LEFT_OUT * left_out - _BARE * (" " not in name)
+        return likeness + wording + _REQUEST_BONUS * asking - _A_WORD * name.count(" ")
 
-    return sorted(dict.fromkeys(_commonest(requests, 5) + headlines + topics), key=merit, reverse=True)
-
-
-def _commonest(phrases: Counter[str], most: int) -> list[str]:
-    return [phrase for phrase, _ in phrases.most_common(most)]
+    names = dict.fromkeys([*(request for request, _ in requests.most_common(_REQUESTS)), *likely])
+    return sorted(names, key=merit, reverse=True)
 
 
 def _stems(text: str) -> frozenset[str]:
-    return frozenset(map(stem, re.findall(r"\w+", text.lower())))
+    """Those of the words that carry meaning, "not" among them."""
+    words = (part for word in re.findall(r"[\w']+", text.lower()) for part in english.spelt_out(word))
+    return frozenset(stem(word) for word in words if english.CLOSED_CLASSES.get(word, "n") == "n")

@@ -9,7 +9,7 @@ import numpy as np
 
 from rasa_topid.discovery.log import Utterance, is_payload
 from rasa_topid.discovery.reader import READ_CHARACTERS, Reader
-from rasa_topid.discovery.wordings import is_gibberish, plain
+from rasa_topid.discovery.wordings import is_gibberish, plain, standing_alone
 from rasa_topid.heads import Safety
 from rasa_topid.judge import Judge, Verdict
 
@@ -57,7 +57,8 @@ def triage(messages: Sequence[Utterance], reader: Reader, judge: Judge | None) -
             verdict = judge.decide(message)
             if verdict.parts:
                 verdict = max(verdict.parts, key=lambda part: (part.kind == "decline", part.unknown))
-                text, vector = verdict.clause.text, reader.analyse(verdict.clause.text).encoding.sentence
+                text = standing_alone(verdict.clause.text)
+                vector = reader.analyse(text).encoding.sentence
             (fate, intent), unknown = _fate(own, verdict, judge), verdict.unknown
         if message.safety == Safety.CRISIS:
             fate = "crisis"

@@ -10,12 +10,18 @@ from rasa_topid.encoder import Encoding
 Item = TypeVar("Item")
 
 _WORD = re.compile(r"\w+")
+_JOINT = re.compile(r"^(\W*\b(and|also|then|plus|but)\b)+", re.IGNORECASE)
 _LETTERS_A_TOKEN = 2.5
 
 
 def plain(text: str) -> str:
     """The text without case, punctuation or extra spaces. A text with no words stays as it is."""
     return " ".join(_WORD.findall(text.casefold())) or text.strip()
+
+
+def standing_alone(part: str) -> str:
+    """One of a message's requests, without the words that join it to the one before."""
+    return _JOINT.sub("", part).strip(" ,;") or part
 
 
 def spread(items: Sequence[Item], most: int) -> list[Item]:

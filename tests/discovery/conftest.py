@@ -2,9 +2,12 @@ import json
 
 import pytest
 
+from rasa_topid import Clarifier
 from rasa_topid.cli import main
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.message import Analyser
+from tests.discovery.browser import browser  # noqa: F401
+from tests.discovery.hotel import hotel, trained_hotel  # noqa: F401
 
 REQUESTS = {
     "table": [
@@ -30,6 +33,43 @@ REQUESTS = {
     ],
 }
 UNMET = [text for texts in REQUESTS.values() for text in texts]
+
+
+BANK = {
+    "open_savings_account": [
+        "I want to open a savings account",
+        "can I get a savings account",
+        "set up an account for my savings",
+        "I'd like to start saving with you",
+        "sign me up for a high interest savings account",
+    ],
+    "open_checking_account": [
+        "I want to open a checking account",
+        "can I get a checking account",
+        "set up a current account for my salary",
+        "I'd like an everyday account with a debit card",
+        "sign me up for checking",
+    ],
+    "block_card": [
+        "block my card",
+        "please freeze my debit card",
+        "I need to lock my credit card",
+        "can you block my card",
+        "stop my card right now",
+    ],
+    "check_balance": [
+        "what is my balance",
+        "how much money do I have",
+        "show my account balance",
+        "how much is in my account",
+        "tell me my balance",
+    ],
+}
+
+
+@pytest.fixture(scope="session")
+def bank():
+    return Clarifier.fit(BANK)
 
 
 @pytest.fixture

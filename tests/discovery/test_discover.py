@@ -8,12 +8,17 @@ import pexpect
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rasa.shared.nlu.training_data.loading import load_data
-from rasa_topid.clarify.features import unit
 
+from rasa_topid.cli import main
 from rasa_topid.discovery import grouping
 from rasa_topid.discovery.clustering import cluster
+from rasa_topid.discovery.discover import discover
 from rasa_topid.discovery.export import training_data
+from rasa_topid.discovery.log import Utterance
+from rasa_topid.encoder import unit
+from rasa_topid.judge import Judge, JudgeOptions
+from rasa_topid.running.example import write_example
+from rasa_topid.running.files import read_yaml
 from tests.discovery.conftest import REQUESTS, UNMET
 
 SERVED = [
@@ -23,6 +28,13 @@ SERVED = [
     "I need to pay my phone bill",
     "hello",
 ]
+
+
+CRISIS = "I want to end my life"
+
+
+def load_data(file):
+    return pytest.importorskip("rasa.shared.nlu.training_data.loading").load_data(file)
 
 
 def sets(groups):
@@ -178,3 +190,102 @@ def test_a_mistake_is_named_and_nothing_is_written(command, log, tmp_path, optio
     assert error in command("discover", log(UNMET), *options, fails=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["log.jsonl", "mine.yml"]
     assert (tmp_path / "mine.yml").read_text() == "mine"
+
+
+def test_no_output_shows_a_secret_unless_asked_to(command, log, tmp_path):
+    secrets = {
+        "4821": "my pin is 4821",
+        "tulip": "my password is tulip",
+        "qzvwk": "see https://a.example/qzvwk",
+    }
+    source = log(
+        [f"{request}, {words}" for words in secrets.values() for request in ("book a table", "log me in")] * 2
+    )
+    outputs = [command("discover", source, "--export", "new.yml"), str(command("discover", source, "--json"))]
+    outputs += [(tmp_path / name).read_text() for name in ("new.yml", "results/discover.html")]
+    unmasked = str(command("discover", source, "--json", "--no-mask"))
+    for secret in secrets:
+        assert not any(secret in output for output in outputs)
+        assert secret in unmasked
+
+
+def test_what_was_read_and_skipped_is_said_even_beside_json(tmp_path, capsys):
+    (tmp_path / "a.csv").write_text("role,Body\nuser,book a table\nbot,For how many?")
+    assert main(["discover", str(tmp_path / "a.csv"), "--json"]) == 0
+    assert "from the column 'Body'. Skipped 1 from staff or a bot (role: bot)." in capsys.readouterr().err
+
+
+def test_crisis_messages_are_counted_apart_and_never_exported(command, log, tmp_path):
+    source = log([*UNMET, CRISIS, CRISIS])
+    assert command("discover", source, "--export", "new.yml").startswith(
+        "Messages: 17, crisis: 2, groups: 3\n"
+    )
+    assert CRISIS not in (tmp_path / "new.yml").read_text()
+    assert "danger to life: 2" in (tmp_path / "results/discover.html").read_text()
+    *groups, last = command("discover", source, "--json")
+    assert (last["crisis"], last["texts"]) == (True, [CRISIS] * 2)
+    assert not any(group["crisis"] for group in groups)
+
+
+def test_with_a_bot_a_crisis_is_no_unmet_request(reader, bank):
+    found = discover(list(map(Utterance, [CRISIS, *REQUESTS["pizza"]])), reader, bank.judge)
+    assert [message.text for message in found.crisis] == [CRISIS]
+    assert [group.texts for group in found.groups] == [REQUESTS["pizza"]]
+
+
+def test_a_group_keeps_its_name_when_the_log_grows(command, log, tmp_path):
+    command("discover", log(UNMET))
+    cabs = [
+        f"{wish} get a taxi {when}"
+        for wish in ("please", "can I", "I want to")
+        for when in ("now", "home", "at 5")
+    ]
+    source = log(UNMET + cabs)
+    command("discover", source, "--export", "new.yml", "--group", "call taxi")
+    assert load_data(str(tmp_path / "new.yml")).number_of_examples_per_intent == {"call_taxi": 13}
+    (tmp_path / "results/discover.html").unlink()
+    assert command("discover", source, "--json")[0]["name"] == "get taxi"
+
+
+def test_an_earlier_name_goes_to_its_request_in_other_words_and_to_no_other(reader):
+    earlier = {"Dinner": ["book a table for six", "can you reserve us a table", "I need a table tonight"]}
+    earlier["call taxi"] = ["what is the weather like", "will it rain today"]
+    groups = discover(list(map(Utterance, UNMET)), reader, earlier=earlier).groups
+    assert [group.name for group in groups][:2] == ["Dinner", "order pizza"]
+    assert groups[2].name != "call taxi"
+
+
+def test_a_group_is_not_exported_under_a_name_that_rasa_keeps(command, log, tmp_path):
+    command("discover", log(["restart", "Restart!"]), "--export", "new.yml")
+    assert [block["intent"] for block in read_yaml(tmp_path / "new.yml")["nlu"]] == ["restart_2"]
+
+
+def test_a_group_is_added_to_a_bots_folder_with_all_that_it_needs(command, log, tmp_path):
+    (bot := tmp_path / "bot").mkdir()
+    write_example(bot)
+    source = log(UNMET)
+    assert "--group" in command("discover", source, "--export", bot, fails=True)
+    command("discover", source, "--export", bot, "--group", "order pizza", "--reply", "We sell no pizza.")
+    assert read_yaml(bot / "domain.yml")["responses"]["utter_order_pizza"] == [{"text": "We sell no pizza."}]
+    for file in ("data/nlu.yml", "data/rules.yml", "tests/conversations.yml"):
+        assert "intent: order_pizza" in (bot / file).read_text()
+
+
+def test_the_unmet_request_of_two_in_a_plain_file_is_the_one_grouped(reader, bank):
+    both = "block my card and order a pizza"
+    (group,) = discover(list(map(Utterance, [both, *REQUESTS["pizza"]])), reader, bank.judge).groups
+    assert both in group.texts
+    assert not any("card" in wording for wording in group.wordings)
+
+
+def test_a_known_request_that_gets_a_question_is_doubted_and_not_unmet(reader, bank):
+    always_in_doubt = Judge.fit(bank.judge.model, JudgeOptions(t2=1))
+    found = discover([Utterance("please open a savings account", "a")] * 3, reader, always_in_doubt)
+    assert found.groups == []
+    assert [(doubted.intent[:5], len(doubted.messages)) for doubted in found.doubted] == [("open_", 3)]
+
+
+def test_a_long_conversation_is_read_only_in_part_for_the_page(reader):
+    messages = [Utterance(text, "a") for text in UNMET * 5]
+    (conversation,) = discover(messages, reader).conversations
+    assert len(conversation.texts) == 20

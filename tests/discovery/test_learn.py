@@ -1,14 +1,13 @@
 import json
 
 import pytest
-from rasa.shared.nlu.training_data.loading import load_data
 
-from rasa_topid import protocol
-from rasa_topid.archive import open_bot
+from rasa_topid import Clarifier, protocol
 from rasa_topid.clarify.records import Exchange
 from rasa_topid.discovery.learning import lessons
 from rasa_topid.intents.examples import Example
 from rasa_topid.questions.question import Option, Question
+from rasa_topid.running.files import read_yaml
 
 VAGUE = "I want to open an account"
 CLEAR = "I would like a savings account that earns interest for my holiday fund"
@@ -16,13 +15,8 @@ SAVINGS, CHECKING = "open_savings_account", "open_checking_account"
 QUESTION = Question("Which?", (Option(SAVINGS, "Savings"), Option(CHECKING, "Checking")), "generated")
 
 
-def answer(text, *chosen):
-    return Exchange(text, QUESTION, "", chosen, "chosen" if chosen else "neither")
-
-
-@pytest.fixture(scope="module")
-def known(example_model):
-    return open_bot(example_model).examples
+def answer(text, *chosen, reply="clarify:1:0"):
+    return Exchange(text, QUESTION, reply, chosen, "chosen" if chosen else "neither")
 
 
 async def test_real_conversations_are_counted_and_their_refusals_discovered(
@@ -67,7 +61,7 @@ async def test_the_unknown_half_of_a_double_request_is_discovered(
     assert group["texts"] == ["order a pizza"]
 
 
-def test_only_consistent_and_clear_answers_become_examples(known, reader):
+def test_only_consistent_and_clear_answers_become_examples(bank, reader):
     exchanges = [
         *[answer(CLEAR, SAVINGS)] * 4,
         answer(CLEAR.upper(), CHECKING),
@@ -77,10 +71,10 @@ def test_only_consistent_and_clear_answers_become_examples(known, reader):
         answer("please set me up with a bank account", CHECKING),
         answer("I want a pony"),
         answer("open a pension", "open_pension"),
-        answer(known[0].text, SAVINGS),
+        answer(bank.examples[0].text, SAVINGS),
         answer("open an account " * 50, SAVINGS),
     ]
-    learnt = lessons(exchanges, known, reader)
+    learnt = lessons(exchanges, bank, reader)
     assert [(example.text.lower(), example.intent) for example in learnt.examples] == [
         (CLEAR.lower(), SAVINGS)
     ]
@@ -97,17 +91,44 @@ def test_the_export_is_masked_training_data(command, example_model, tmp_path):
     notes = [{"question": QUESTION.to_dict()}, {"outcome": "chosen", "chosen": [SAVINGS]}]
     events = [
         event
-        for text, note in zip([f"{CLEAR}, call 07700 900123", "savings"], notes, strict=True)
+        for text, note in zip([f"{CLEAR}, ref 07700 900123", "savings"], notes, strict=True)
         for event in ({"event": "user", "text": text}, {"event": "action", "metadata": {protocol.KEY: note}})
     ]
     (tmp_path / "tracker.json").write_text(json.dumps({"sender_id": "a", "events": events}))
     assert "New examples: 1" in command(
         "learn", "tracker.json", "--bot", example_model, "--export", "new.yml"
     )
-    (example,) = load_data(str(tmp_path / "new.yml")).training_examples
-    assert Example(example.get("text"), example.get("intent")) == Example(
-        f"{CLEAR}, call 00000 000000", SAVINGS
-    )
+    exported = {"intent": SAVINGS, "examples": f"- {CLEAR}, ref 00000 000000\n"}
+    assert read_yaml(tmp_path / "new.yml")["nlu"] == [exported]
+
+
+def test_an_example_that_was_learnt_masked_is_not_exported_again(bank, reader):
+    bot = Clarifier.fit([*bank.examples, Example(f"{CLEAR}, ref 00000 000000", SAVINGS)])
+    assert lessons([answer(f"{CLEAR}, ref 07700 900123", SAVINGS)], bot, reader).left_out == {
+        "already an example": 1
+    }
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_learnt"), [("savings", True), ("1", True), ("give me 1 minute", False), ("checking", False)]
+)
+def test_a_reply_that_the_bot_misread_gives_no_label(bank, reader, reply, is_learnt):
+    learnt = lessons([answer(CLEAR, SAVINGS, reply=reply)], bank, reader)
+    assert learnt.left_out == ({} if is_learnt else {"answered unclearly": 1})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "make sure my card does not get blocked",
+        "don't block my card",
+        "who blocked my card?",
+        "what would happen if I blocked my card",
+        "block my card and tell me my balance",
+    ],
+)
+def test_a_message_that_does_not_ask_for_just_that_intent_is_no_example(bank, reader, text):
+    assert lessons([answer(text, "block_card")], bank, reader).examples == []
 
 
 def test_a_log_without_questions_says_so(command, log):
