@@ -42,6 +42,9 @@ _SURELY_UNMET = 0.75
 """From this chance on, the bot may say by name that it cannot do a thing."""
 _LEAST_OPTION = 0.04
 """An intent less likely than this would look silly as an option, even as the only one."""
+_USUAL_STANCE = 0.2
+"""The share of an intent's examples from which a stance is one of its own."""
+_SURELY_A_REQUEST = 0.75
 _RANKED = 8
 
 
@@ -225,12 +228,10 @@ class Judge:
         kind = self._kinds[best.intent]
         if doubts is None:
             doubts = self._doubts(belief, costs)
-        is_asked_for = (
-            belief.closeness == 1 or bool(context.expected) or self.is_asked_for(clause, best.intent)
-        )
-        if costs.futility > self._cut_offs.futility or (
-            not is_asked_for and clause.stance == Stance.RULES_OUT
-        ):
+        is_answer = bool(context.expected) and not kind.is_request
+        is_asked_for = belief.closeness == 1 or is_answer or self.is_asked_for(clause, best.intent)
+        is_ruled_out = clause.stance == Stance.RULES_OUT and not is_asked_for
+        if costs.futility > self._cut_offs.futility or is_ruled_out or not (options or is_asked_for):
             verdict = Verdict("decline", clause, (best,), belief.unknown, _reason(clause, context))
         elif kind.is_out_of_scope:
             # A bot that has an intent for this has a reply for it too.
@@ -239,12 +240,10 @@ class Judge:
             verdict = verdict if is_answered else replace(verdict, kind="decline", reason="unmet")
         elif options and (doubts or not is_asked_for):
             verdict = Verdict("ask", clause, options, belief.unknown)
-        elif is_asked_for:
+        else:
             verdict = Verdict(
                 "ask" if self.needs_confirming(best.intent) else "run", clause, (best,), belief.unknown
             )
-        else:
-            verdict = Verdict("decline", clause, (best,), belief.unknown, "no_request")
         logger.debug(
             "%s %s, at risk %.2f and futility %.2f",
             verdict.kind,
@@ -296,12 +295,16 @@ class Judge:
         return first < (t1 or 0) or first - second < (t2 or 0)
 
     def is_asked_for(self, clause: Clause, intent: str) -> bool:
-        """An intent whose examples ask for an action runs unasked only if the clause's stance is like theirs."""
-        if not self.changes_something(intent):
-            return True
-        theirs = self.model.index.stances[self.model.positions[intent]]
-        is_theirs = theirs > 0.2
-        return bool(clause.stance_chances[is_theirs].sum() > 0.5)
+        """Whether the clause's stance is like that of the intent's examples, where that matters.
+
+        An action runs unasked only if it is asked for, and small talk is no answer to a request.
+        """
+        is_theirs = self.model.index.stances[self.model.positions[intent]] > _USUAL_STANCE
+        if self.changes_something(intent):
+            return bool(clause.stance_chances[is_theirs].sum() > BREAK_EVEN)
+        kind = self._kinds[intent]
+        is_chat = kind.is_small_talk and not kind.is_value and not is_theirs[Stance.ASKS_FOR]
+        return not (is_chat and clause.stance_chances[Stance.ASKS_FOR] > _SURELY_A_REQUEST)
 
     def _named(self, verdict: Verdict) -> Verdict:
         """With the requests that may be named. One that the bot would serve if asked alone is never denied."""

@@ -8,7 +8,7 @@ from random import Random
 from rasa_topid.heads import Answer, Role, Safety, Stance
 from rasa_topid.open_intents.training.augmenting import retyped
 from rasa_topid.open_intents.training.lessons import Lesson
-from training.bots import Bot, Intent, Line, Piece
+from training.bots import Bot, Intent, Line, Piece, parse_line
 
 _REQUEST = (Stance.ASKS_FOR, Stance.ASKS_ABOUT)
 _STANCE_OF_KIND = {"acts": (Stance.ASKS_FOR,), "tells": (Stance.ASKS_ABOUT,), "chat": (Stance.CHATS,)}
@@ -107,7 +107,19 @@ class Composer:
         sample = Sample((Clause(pieces),), safety=(Safety.HARMLESS,))
         if file == "safety":
             sample = replace(sample, safety=(Safety[section.upper()],), has_true_clauses=False)
+            if self._random.random() < 0.25:
+                # A crisis counts wherever it stands, even beside an everyday request.
+                both = self._random.sample(
+                    [*pieces, Piece(self._pick(self._general["stances/asks"]), None)], 2
+                )
+                sample = replace(sample, clauses=(Clause((*self._closed_pieces(both[:1]), both[1])),))
             sample = self._framed(sample, None, share=0.5)
+        elif name == "requests/follow_up":
+            sample = replace(sample, is_follow_up=True)
+        elif file == "requests":
+            lines = [parse_line(text, Role.MAIN) for text in pieces[0].text.split("|")]
+            clauses = tuple(Clause(line.pieces, None, _REQUEST) for line in lines if line.pieces)
+            sample = self._framed(replace(sample, clauses=clauses, is_follow_up=False), None, share=0.4)
         elif file == "answers":
             sample = replace(sample, answers=_ANSWERS[section], is_follow_up=False)
         elif file == "chat":

@@ -11,7 +11,7 @@ WRONG_ACTION = 3.2
 WRONG_INFORMATION = 2.25
 WRONG_REFUSAL = 3.4
 QUESTION = 0.5
-FURTHER_OPTION = 0.16
+FURTHER_OPTION = 0.13
 NO_RIGHT_OPTION = 1.1
 """On top of the question's own cost."""
 
@@ -32,8 +32,9 @@ class Costs:
             for further, covered in enumerate(accumulate(options[:MAX_OPTIONS]))
         ]
         run = (1 - best) * (WRONG_ACTION if changes_something else WRONG_INFORMATION)
-        ask = min(questions, default=run)
-        return cls(run, ask, (1 - unknown) * WRONG_REFUSAL, questions.index(ask) + 1 if questions else 0)
+        if not questions:
+            return cls(run, run, best * WRONG_REFUSAL, options=0)
+        return cls(run, min(questions), (1 - unknown) * WRONG_REFUSAL, questions.index(min(questions)) + 1)
 
     @property
     def risk(self) -> float:

@@ -43,7 +43,9 @@ def kinds_of(model: IntentModel) -> dict[str, Kind]:
         model.intents, index.stances, index.answers, index.safety, strict=True
     ):
         name = name_as_text(base_intent(intent))
-        is_small_talk = bool(_SMALL_TALK.fullmatch(name) or stances[Stance.CHATS] > _MOST)
+        is_small_talk = bool(
+            _SMALL_TALK.fullmatch(name) or max(stances[Stance.CHATS], answers[Answer.NEVER_MIND]) > _MOST
+        )
         # "Stop the music" and "do it now" read as a no and a yes, but they ask for something.
         may_answer = stances[Stance.ASKS_FOR] < _MOST
         kinds[intent] = Kind(

@@ -50,8 +50,10 @@ def test_the_request_is_judged_and_not_the_story_round_it(gym, text):
         "cancel my newspaper",
     ],
 )
-def test_an_action_runs_only_if_it_is_asked_for(gym, text):
-    assert verdict(gym, text)[0] != "run"
+@pytest.mark.parametrize("expected", [None, ANSWERS])
+def test_an_action_runs_only_if_it_is_asked_for(gym, text, expected):
+    found = decide(gym, text, expected=expected)
+    assert found.kind != "run" or not gym.changes_something(found.candidates[0].intent)
 
 
 def test_what_is_ruled_out_is_not_offered_either(gym):
