@@ -173,9 +173,10 @@ def _marked(token: Token, example: Example, words: IntentWords) -> Token:
     keys = keys_of(token.text)
     is_name = token.tag == "K" or (token.tag in "NL" and token.text.istitle())
     is_personal = bool(_PERSONAL.search(name_as_text(entity)))
+    is_term = _is_code_word(token) and words.bot.uses(token.text) > 1 and not entity
     if is_personal:
         is_detail = True
-    elif (keys and keys <= words.named) or (_is_code_word(token) and words.bot.uses(token.text) > 1 and not entity):
+    elif (keys and keys <= words.named) or is_term:
         is_detail = False
     elif token.tag == "9" or token.lower in english.DATES or (entity and is_name):
         is_detail = True
