@@ -4,7 +4,7 @@ language: en
 
 pipeline:
 - name: WhitespaceTokenizer
-- name: RegexEntityExtractor
+- name: rasa_topid.nlu.SemanticEntityExtractor
 - name: EntitySynonymMapper
 - name: rasa_topid.nlu.SemanticClassifier
 - name: rasa_topid.nlu.OpenIntentDetector

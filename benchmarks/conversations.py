@@ -130,7 +130,7 @@ async def measure(agent: Any, cases: list[dict[str, Any]], *, show_failures: boo
     if first_ran:
         share = sum(first_ran) / len(first_ran)
         print(
-            f"First messages that forbid a flow and ran one: {sum(first_ran)} of {len(first_ran)}, {share:.1%}"
+            f"First messages that ran a forbidden flow: {sum(first_ran)} of {len(first_ran)}, {share:.1%}"
         )
 
 

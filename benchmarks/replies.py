@@ -1,6 +1,6 @@
 """Where typed replies go, on the written bots that the encoder never saw: python -m benchmarks.replies
 
-The thresholds in `rasa_topid/replies.py` were set on these bots, so `benchmarks.real_bots` is the fairer test.
+The thresholds for replies were set on these bots, so `benchmarks.real_bots` is the fairer test.
 """
 
 import argparse

@@ -12,14 +12,20 @@ from rasa_topid.questions.question import Question
 from rasa_topid.questions.wording import Wording
 from rasa_topid.slack_text import plain_text
 
-CONSENT = 0.8
+# `python -m benchmarks.replies` shows what each of these trades.
+_CONSENT = 0.8
 """The least chance of a yes, a place or "both" that runs a flow. Plain ones score far higher."""
-CONTENT = 0.5
-"""The least chance that a reply names a choice, and does not put it off, ask back or refuse."""
-CHOICE = 0.55
-"""The least chance of an option that runs it. Below this, asking again costs less than a wrong flow."""
-UNOFFERED_CHOICE = 0.7
-"""The same for an intent that was not offered, which has many more ways to be wrong."""
+_FRAGMENT_WORDS = 6
+"""A reply no longer than this, with no request of its own, means little without the question."""
+_FRAGMENT_FIT, _SENTENCE_FIT = 0.08, 0.35
+"""The least chance that a reply names one of the options. A fragment is far likelier to be an answer than
+the intent model can know, while a sentence has to fit as a first message would."""
+_SHARE = 0.6
+"""The least share of that chance which one option must have."""
+_CHANGE_FIT, _CHANGE_SHARE = 0.2, 0.75
+"""Below either, an option that changes something is confirmed first."""
+_SURE = 0.7
+"""The least chance of an intent that nobody chose from a list: one not offered, or a single option."""
 _LONGEST_ANSWER = 400
 """In characters. A longer reply is a message in its own right."""
 
@@ -74,10 +80,18 @@ def _without_markup(reply: Message) -> Message:
 
 def _picks(reply: Message, exact: ExactReader) -> Picks | None:
     picks = exact.read(reply.text)
-    if picks is None and reply.answer_chances[[Answer.POSITION, Answer.BOTH]].sum() >= CONSENT:
+    if picks is None and reply.answer_chances[[Answer.POSITION, Answer.BOTH]].sum() >= _CONSENT:
         picks = exact.read(reply.text, skip_unknown=True)
         return picks if picks and (picks.chosen or "both" in picks.said) else None
     return picks
+
+
+def _is_fragment(reply: Message) -> bool:
+    return len(reply.text.split()) <= _FRAGMENT_WORDS and not reply.reading.intents
+
+
+def _is_hedged(reply: Message) -> bool:
+    return reply.whole.stance in (Stance.RULES_OUT, Stance.SUPPOSES)
 
 
 class _Reader:
@@ -105,7 +119,7 @@ class _Reader:
         return self._by_clauses(reply) or self._by_meaning(reply)
 
     def _by_words(self, reply: Message) -> Reply | None:
-        """None if it has other words than the listed ones, or if they pull two ways, as "yeah no" does."""
+        """None if it has other words than the listed ones, or takes a choice back."""
         if (picks := _picks(reply, self._exact)) is None:
             return None
         count, said = len(self._intents), picks.said
@@ -133,7 +147,8 @@ class _Reader:
             return Reply("cancel" if "cancel" in said else "neither")
         if said == {"other"} and self._is_confirmation:
             return Reply("neither")
-        return None if said else Reply("unclear")
+        # "Yeah no" and "sure, later" are no consent, whatever else they are.
+        return Reply(_KIND_OF_ANSWER.get(reply.answer, "unclear") if said else "unclear")
 
     def _what_is_left(self, left: tuple[str, ...], *, is_asked_for: bool = False) -> Reply:
         if not left:
@@ -160,42 +175,54 @@ class _Reader:
 
     def _by_meaning(self, reply: Message) -> Reply:
         chances = reply.answer_chances
-        if self._is_confirmation and chances[Answer.YES] >= CONSENT:
+        if self._is_confirmation and chances[Answer.YES] >= _CONSENT:
             return Reply("chosen", self._intents)
-        if chances[Answer.BOTH] >= CONSENT:
-            return Reply("chosen" if len(self._intents) <= 2 else "unclear", self._intents)
-        offered = [intent for intent in self._intents if intent in self._judge.model.intents]
-        meant = self._meant(reply, offered, CHOICE)
-        is_content = chances[[Answer.CONTENT, Answer.YES]].sum() >= CONTENT
-        is_hedged = reply.whole.stance in (Stance.RULES_OUT, Stance.SUPPOSES)
-        if meant and is_content and not is_hedged:
-            return Reply("chosen", (meant,))
+        if chances[Answer.BOTH] >= _CONSENT and len(self._intents) == 2:
+            return Reply("chosen", self._intents)
         verdict = self._judge.decide(reply)
-        asked_for = {candidate.intent for candidate in verdict.candidates if verdict.kind != "decline"}
         if verdict.kind == "several" or verdict.reason in ("crisis", "crime"):
             return Reply("new")
-        if verdict.kind == "run" and reply.answer != Answer.WAIT:
-            (intent,) = asked_for
-            if intent not in offered and self._judge.can_offer(intent):
-                return Reply("new")
-            # "How much is it?" asks back, unless telling the price is an option.
-            if intent in offered and (is_content or self._is_harmless(intent)) and not is_hedged:
-                return Reply("chosen", (intent,))
-        if reply.answer in _KIND_OF_ANSWER:
-            return Reply(_KIND_OF_ANSWER[reply.answer])
-        if reply.answer != Answer.CONTENT or is_hedged:
-            return Reply("unclear")
-        others = [intent for intent in self._judge.model.intents if self._judge.can_offer(intent)]
-        if (other := self._meant(reply, others, UNOFFERED_CHOICE)) and other not in offered:
-            return Reply("other" if self._is_harmless(other) else "unclear", (other,))
-        is_a_request = bool(reply.reading.intents or verdict.unmet) or reply.whole.stance == Stance.ASKS_ABOUT
-        return Reply("new" if is_a_request and asked_for.isdisjoint(offered) else "unclear")
+        best = verdict.candidates[0]
+        is_elsewhere = (
+            verdict.kind != "decline" and best.intent not in self._intents and self._judge.can_offer(best.intent)
+        )
+        if is_elsewhere and best.confidence >= _SURE and reply.answer != Answer.WAIT:
+            return Reply("new")
+        if choice := self._choice(reply):
+            return choice
+        if reply.answer != Answer.CONTENT:
+            return Reply(_KIND_OF_ANSWER.get(reply.answer, "unclear"))
+        if _is_fragment(reply):
+            return self._unoffered(reply) or Reply("new" if is_elsewhere and verdict.kind == "run" else "unclear")
+        return Reply("new" if is_elsewhere or verdict.reason == "unmet" else "unclear")
 
-    def _meant(self, reply: Message, intents: Sequence[str], least: float) -> str | None:
-        if not intents:
+    def _choice(self, reply: Message) -> Reply | None:
+        """None unless the reply names something, and that is among the options."""
+        chances = self._judge.choose(reply, self._asked_about, self._intents)[:-1]
+        # "Yes, the one for my salary" names one too.
+        fit = chances.sum() * reply.answer_chances[[Answer.CONTENT, Answer.YES]].sum()
+        if self._is_confirmation:
+            is_request = fit >= _SURE and not _is_fragment(reply)
+            return Reply("chosen", self._intents) if is_request and not _is_hedged(reply) else None
+        if fit < (_FRAGMENT_FIT if _is_fragment(reply) else _SENTENCE_FIT):
             return None
-        chances = self._judge.choose(reply, self._asked_about, intents)[:-1]
-        return intents[int(chances.argmax())] if chances.max() >= least else None
+        intent, share = self._intents[int(chances.argmax())], chances.max() / chances.sum()
+        if share >= _SHARE and self._is_harmless(intent):
+            return Reply("chosen", (intent,))
+        if reply.answer != Answer.CONTENT and fit < _SENTENCE_FIT:
+            return None
+        if share < _SHARE or _is_hedged(reply):
+            return Reply("unclear")
+        return Reply("chosen" if fit >= _CHANGE_FIT and share >= _CHANGE_SHARE else "unclear", (intent,))
+
+    def _unoffered(self, reply: Message) -> Reply | None:
+        """ "A business one": a fragment that completes the vague message in a way that was not offered."""
+        others = [i for i in self._judge.model.intents if i not in self._intents and self._judge.can_offer(i)]
+        chances = self._judge.choose(reply, self._asked_about, others)[:-1]
+        if chances.max(initial=0) < _SURE:
+            return None
+        intent = others[int(chances.argmax())]
+        return Reply("other" if self._is_harmless(intent) else "unclear", (intent,))
 
     def _is_harmless(self, intent: str) -> bool:
         """Whether it may run when the user has only implied it."""

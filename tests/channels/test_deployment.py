@@ -107,17 +107,18 @@ async def test_the_second_server_goes_on_when_the_first_is_killed(
             children = psutil.Process(script.pid).children(recursive=True)
             (question,) = await send(session, first, "clicks", VAGUE)
             await send(session, first, "types", VAGUE)
-            await send(session, first, "waits", "send $20 to my landlord and block my card")
+            await send(session, first, "waits", "send $20 to my landlord and block my debit card")
             os.kill(int(process), signal.SIGKILL)
             clicked = await send(session, second, "clicks", savings_button(question))
             typed = await send(session, second, "types", "the savings one")
-            waited = await send(session, second, "waits", "rent")
+            await send(session, second, "waits", "rent")
+            waited = await send(session, second, "waits", "yes")
         finally:
             script.terminate()
         log = script.stderr.read()
     assert texts(clicked) == texts(typed) == await says(example_agent, SAVINGS)
     sent = 'Sent $20 to landlord, with the reference "rent".'
-    assert texts(waited) == [sent, *await says(example_agent, "block my card")]
+    assert texts(waited) == [sent, *await says(example_agent, "block my debit card")]
     assert first.startswith(f"http://{HOST}:")
     assert "landlord" not in log
     assert (script.returncode, [child for child in children if child.is_running()]) == (0, [])
