@@ -36,15 +36,14 @@ class _ValidateForm(Action, ABC):
     def run(
         self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: DomainDict
     ) -> list[dict[str, Any]]:
-        if tracker.active_loop_name == self.form:
-            slots = self.answer(dispatcher, tracker)
-            if not slots and _intent(tracker) in ("inform", "affirm"):
-                dispatcher.utter_message(response="utter_not_an_answer")
-                slots = {tracker.get_slot("requested_slot"): None}
-        else:
-            if tracker.active_loop_name:
+        asked = tracker.get_slot("requested_slot")
+        if _is_starting(tracker):
+            if asked:  # by another form
                 dispatcher.utter_message(response="utter_dropped_form")
             slots = self.start(dispatcher, tracker)
+        elif not (slots := self.answer(dispatcher, tracker)) and _intent(tracker) in ("inform", "affirm"):
+            dispatcher.utter_message(response="utter_not_an_answer")
+            slots = {asked: None}
         return [SlotSet(name, value) for name, value in slots.items()]
 
 
@@ -58,7 +57,9 @@ class ValidateTransferForm(_ValidateForm):
         asked, filled = tracker.get_slot("requested_slot"), tracker.slots_to_validate()
         if asked in ("recipient", "amount") and filled:
             details = _details(dispatcher, tracker)
-            return details if asked in details else details | {asked: _free_text(dispatcher, filled[asked])}
+            if asked not in details:
+                details[asked] = _free_text(dispatcher, filled[asked].removeprefix("to "))
+            return details
         if _intent(tracker) == "transfer_money" and not filled:
             return self.start(dispatcher, tracker)
         if _intent(tracker) in ("inform", "affirm", "deny", "transfer_money", "nlu_fallback"):
@@ -105,6 +106,12 @@ class ValidateActivateForm(_ValidateCardForm):
 
 class ValidateLostForm(_ValidateCardForm):
     form = "lost_form"
+
+
+def _is_starting(tracker: Tracker) -> bool:
+    """Whether the form became active after the latest message."""
+    kinds = (event["event"] for event in reversed(tracker.events))
+    return next(kind for kind in kinds if kind in ("user", "active_loop")) == "active_loop"
 
 
 def _intent(tracker: Tracker) -> str | None:

@@ -244,6 +244,7 @@ nlu:
 - intent: transfer_money
   examples: |
     - I want to transfer money
+    - I want to send money
     - send [$50](amount) to my [sister](payee)
     - transfer [200 dollars](amount) to my [landlord](payee)
     - I need to send some money to a friend

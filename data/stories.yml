@@ -14,12 +14,18 @@ stories:
   - intent: affirm
   - action: utter_card_ordered
 
+# These begin at the offer, so that they also hold after a side question in the form.
+- story: Both offers are accepted
+  steps:
+  - action: utter_offer_block
+  - intent: affirm
+  - action: utter_card_blocked
+  - action: utter_offer_replacement
+  - intent: affirm
+  - action: utter_card_ordered
+
 - story: A lost card is blocked and not replaced
   steps:
-  - intent: report_lost_card
-  - action: lost_form
-  - active_loop: lost_form
-  - active_loop: null
   - action: utter_offer_block
   - intent: affirm
   - action: utter_card_blocked
@@ -29,10 +35,6 @@ stories:
 
 - story: A lost card may still turn up
   steps:
-  - intent: report_lost_card
-  - action: lost_form
-  - active_loop: lost_form
-  - active_loop: null
   - action: utter_offer_block
   - intent: deny
   - action: utter_card_left_open
