@@ -3,7 +3,8 @@
 import argparse
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -99,16 +100,26 @@ def bot_folder(args: argparse.Namespace) -> Path:
     return folder
 
 
-async def run_model(agent: "Agent", name: str, texts: Sequence[str], report: Callable[[float], None]) -> Run:
+def run_model(model: Path, folder: Path, texts: Sequence[str], report: Callable[[float], None]) -> Run:
     """Each text is read as the first message of a conversation, and no action runs."""
-    outcomes, only_observes = [], False
-    for done, text in enumerate(texts):
-        if done % _REPORT_EVERY == 0:
-            report(done / len(texts))
-        parsed = await agent.parse_message(text)
-        outcomes.append(Outcome.of_parse(parsed))
-        only_observes |= bool(protocol.ours(parsed).get("observed"))
-    return Run(name, list(agent.domain.intents), outcomes, only_observes)
+
+    async def parse_all(agent: "Agent") -> Run:
+        # A model with only NLU has no domain, so its intents show only in its rankings.
+        outcomes, intents, entry = [], set(agent.domain.intents), {}
+        for done, text in enumerate(texts):
+            if done % _REPORT_EVERY == 0:
+                report(done / len(texts))
+            parsed = await agent.parse_message(text)
+            outcomes.append(Outcome.of_parse(parsed))
+            intents.update(ranked["name"] for ranked in parsed.get("intent_ranking") or ())
+            entry = protocol.ours(parsed) or entry
+        return Run(model.name, sorted(intents), outcomes, bool(entry), bool(entry.get("observed")))
+
+    with inside(folder), closing(asyncio.new_event_loop()) as loop:
+        agent = load_agent(model, action_url="")
+        if not agent.processor.model_metadata.nlu_target:
+            raise TopidError(f"{model} has no NLU, so it reads no messages. Give another model.")
+        return loop.run_until_complete(parse_all(agent))
 
 
 def _read(args: argparse.Namespace) -> tuple[list[Case], Comparison | None]:
@@ -140,21 +151,16 @@ def _models(folder: Path, old: Path | None, new: Path | None) -> tuple[Path, Pat
 
 def _compare(cases: Sequence[Case], old: Path, new: Path, folder: Path) -> Comparison:
     prepare_command()
-    runs, texts = [], [case.text for case in cases]
-    for model in (old, new):
-        name = str(model) if old.name == new.name else model.name
+
+    def run(model: Path) -> Run:
         console = Console(stderr=True)
-        with inside(folder.resolve()), Progress(console=console, disable=not console.is_terminal) as bar:
-            agent, task = load_agent(model, action_url=""), bar.add_task(name, total=1)
-            if not agent.processor.model_metadata.nlu_target or not agent.domain.intents:
-                raise TopidError(f"{model} has no NLU, so it reads no messages. Give another model.")
-            runs.append(asyncio.run(run_model(agent, name, texts, _setter(bar, task))))
-    is_ours = "AmbiguityDetector" in str(agent.processor.model_metadata.predict_schema.nodes.keys())
-    return compare(cases, runs[0], runs[1], open_bot(new).clarifier if is_ours else None)
+        with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+            task, texts = bar.add_task(model.name, total=1), [case.text for case in cases]
+            found = run_model(model, folder.resolve(), texts, lambda done: bar.update(task, completed=done))
+        return replace(found, model=str(model)) if old.name == new.name else found
 
-
-def _setter(bar: Progress, task: Any) -> Callable[[float], None]:
-    return lambda share: bar.update(task, completed=share)
+    before, after = run(old), run(new)
+    return compare(cases, before, after, open_bot(new).clarifier if after.clarifies else None)
 
 
 def _record(comparison: Comparison | None, reader: Reader) -> dict[str, Any] | None:

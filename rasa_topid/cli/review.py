@@ -4,6 +4,7 @@ import argparse
 import json
 import signal
 import sys
+import threading
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that `kill` tidies up as Ctrl-C does.
     places = json.dumps({name: getattr(args, name) for name in _FOR_THE_WORKER}, default=str)
     worker = Worker([sys.executable, "-m", "rasa_topid.cli.review_worker", places])
-    with listen(args.port) as listener:
+    with listen(args.port) as listener, worker:
         log = reports.read_log(args)
         model = _model(project, worker)
         sitting = Sitting(
@@ -49,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
         with serving(sitting, listener) as (server, address), suppress(KeyboardInterrupt):
             print(f"The review is at {address}\nPress Ctrl-C to end it.", flush=True)
             if not args.no_browser:
-                _open(address)
+                # Some browsers return only when they end.
+                threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
             server.serve_forever()
     return 0
 
@@ -62,10 +64,3 @@ def _model(project: Project, worker: Worker) -> Path:
             progress(f"Using the model {newest}.")
             return newest
     return Path(worker.call("train", {}))
-
-
-def _open(address: str) -> None:
-    # A browser for the terminal would block until it ends, and the server would never start.
-    with suppress(webbrowser.Error):
-        if type(browser := webbrowser.get()) is not webbrowser.GenericBrowser:
-            browser.open(address)

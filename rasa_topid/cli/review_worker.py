@@ -18,9 +18,9 @@ from typing import TYPE_CHECKING, Any
 from rasa_topid.cli.compare import run_model
 from rasa_topid.conversation_tests.script import read_conversations
 from rasa_topid.errors import TopidError
-from rasa_topid.running.agent import load_agent, running_agent
+from rasa_topid.running.agent import running_agent
 from rasa_topid.running.project import Project
-from rasa_topid.running.rasa_process import inside, prepare_command
+from rasa_topid.running.rasa_process import prepare_command
 from rasa_topid.running.training import ensure_model
 
 if TYPE_CHECKING:
@@ -49,10 +49,10 @@ class Orders:
     def run(self, model: str, texts: list[str]) -> dict[str, Any]:
         name = Path(model).name
         self._send(doing=f"Loading {name}", share=None)
-        with inside(self._project.folder):
-            agent = load_agent(Path(model), action_url="")
-            work = run_model(agent, name, texts, lambda share: self._send(doing=name, share=share))
-            return asdict(self._loop.run_until_complete(work))
+        folder = self._project.folder
+        return asdict(
+            run_model(Path(model), folder, texts, lambda share: self._send(doing=name, share=share))
+        )
 
     def test(self, model: str) -> list[tuple[str, str | None]]:
         from rasa_topid.conversation_tests.runner import play

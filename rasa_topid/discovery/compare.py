@@ -78,12 +78,14 @@ class Run:
     intents: Collection[str]
     """Those of its domain."""
     outcomes: Sequence[Outcome]
+    clarifies: bool = False
+    """Whether it has AmbiguityDetector."""
     only_observes: bool = False
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> "Run":
         outcomes = [Outcome(tuple(found["runs"]), tuple(found["offers"])) for found in data["outcomes"]]
-        return cls(data["model"], data["intents"], outcomes, data["only_observes"])
+        return cls(**{**data, "outcomes": outcomes})
 
 
 class Level(IntEnum):

@@ -183,7 +183,8 @@ class YamlFile:
             dash = dashes[max(index - 1, 0)]
             prefix = dash.group() if dash.group().endswith(" ") else dash.group() + " "
             place = self._block_end(dash.start(), prefix.index("-")) if index else dash.start()
-            yield self._with_lines(place, _list_lines(new, prefix))
+            is_spaced = index > 1 and not _LINE.findall(self.text[: dash.start()])[-1].strip()
+            yield self._with_lines(place, [""] * is_spaced + _list_lines(new, prefix))
 
     def _flow_insertions(self, collection: Node, new: str, index: int) -> Iterator[str]:
         """`new` put inside brackets or braces."""

@@ -37,8 +37,16 @@ pipeline:
 policies:
 - name: RulePolicy
 """
-LOOKUP = "- lookup: place\n  examples: |\n    - airport\n    - station\n"
-MARKUP = 'call a taxi <img src=x onerror="document.title=1"> {{ 7*7 }}'
+VALUES = r"""
+- lookup: place
+  examples: |
+    - airport
+    - station
+- regex: place
+  examples: |
+    - (?<=for )\w+
+"""
+MARKUP = "please order me a <u>taxi</u>"
 SECRET = "call a taxi and charge my card 4111 1111 1111 1111"
 UNMET = {
     "taxi": "call me a taxi, I need a taxi to the airport, can you order a taxi, a taxi to the station, "
@@ -101,7 +109,7 @@ def write_plain_bot(folder):
         "domain.yml": as_yaml(
             {"version": "3.1", "intents": list(EXAMPLES), "entities": ["place"], "responses": responses}
         ),
-        "data/nlu.yml": training_data({name: texts.split(", ") for name, texts in EXAMPLES.items()}) + LOOKUP,
+        "data/nlu.yml": training_data({name: texts.split(", ") for name, texts in EXAMPLES.items()}) + VALUES,
         "data/rules.yml": as_yaml({"version": "3.1", "rules": rules}),
     }
     write_together({folder / name: text.encode() for name, text in files.items()})

@@ -129,7 +129,7 @@ def test_a_plain_model_is_compared_with_ours(command, trained_hotel, browser, tm
     refused = browser.texts(".unserved .change bdi")
     assert {"tell me a joke", MARKUP} <= set(refused)
     assert "when is breakfast" not in browser.texts(".change bdi")
-    assert browser.texts("img") == []
+    assert browser.texts("u") == []
     assert SECRET[-9:] not in out + (tmp_path / "results/compare.html").read_text()
 
 

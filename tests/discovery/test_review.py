@@ -34,7 +34,7 @@ def review(bot, unmet=UNMET, worker_code=""):
     model = max(bot.glob("models/*.tar.gz"), key=lambda path: path.stat().st_mtime)
     worker = Worker([sys.executable, "-c", worker_code])
     sitting = Sitting(Project.find(bot), model, log, worker, source="log.jsonl")
-    with listen(0) as listener, serving(sitting, listener) as (server, address):
+    with listen(0) as listener, worker, serving(sitting, listener) as (server, address):
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         try:
             yield address
@@ -70,7 +70,7 @@ def test_from_an_unmet_request_to_a_bot_that_serves_it(browser, hotel, tmp_path)
             assert "taxi" in browser.texts("#open .subject")[0]
             assert browser.texts("#open .row:nth-child(2) .chip") == ["new"]
             browser.click("#open .subject", "taxi")
-            browser.click("#messages label", "onerror")
+            browser.click("#messages label", "<u>")
             browser.wait_for("#tally", "1 unticked")
             browser.type("#new [name=intent]", "wifi")
             browser.type("#new textarea", "Your taxi is on its way.")
@@ -81,9 +81,10 @@ def test_from_an_unmet_request_to_a_bot_that_serves_it(browser, hotel, tmp_path)
             written = ["data/nlu.yml", "data/rules.yml", "domain.yml", "tests/conversations.yml"]
             assert sorted(browser.texts("dialog h3 code")) == written
             assert "call_taxi" not in (hotel / "domain.yml").read_text()
+            assert "+    - please call a taxi for me" in browser.texts(".added")  # A regex only guesses.
             write(browser, "+    - I need a taxi to the [airport](place)")
             browser.wait_for(".done", "call_taxi")
-            assert not any(text in (hotel / "data/nlu.yml").read_text() for text in ("onerror", "4111"))
+            assert not any(text in (hotel / "data/nlu.yml").read_text() for text in ("<u>", "4111"))
 
             browser.click(".notice .primary")
             browser.wait_for(".stages .now", "Train")
@@ -96,11 +97,11 @@ def test_from_an_unmet_request_to_a_bot_that_serves_it(browser, hotel, tmp_path)
             assert "Your taxi is on its way." in turn
             assert "ran call_taxi" in turn
             assert "Nearest example" in turn
-            assert "declined" in chat(browser, "tell me a joke")
             assert "More than one intent fits" in chat(browser, "cancel my booking")
             browser.click(".turn:last-child .bubble button", "assage")
-            browser.wait_for(".turn:nth-child(4)", "This is cancel_massage.")
+            browser.wait_for(".turn:nth-child(3)", "This is cancel_massage.")
             assert "the answer to the question" in browser.texts(".turn")[-1]
+            assert "declined" in chat(browser, "tell me a joke")
 
             browser.click("nav a", "Requests")
             browser.wait_for("#open")
@@ -213,7 +214,7 @@ def test_pages_fit_load_nothing_from_elsewhere_and_show_text_as_text(browser, ho
             assert loaded == [address + "static/review.js"]
             assert SECRET[-9:] not in requests.get(page, timeout=20).text
         assert MARKUP in browser.texts(".said")
-        assert browser.texts("img") == []
+        assert browser.texts("u") == []
 
 
 def test_only_its_own_page_may_read_and_change(hotel):
@@ -238,10 +239,12 @@ def test_only_its_own_page_may_read_and_change(hotel):
 
 
 def test_training_can_be_stopped_and_a_dead_worker_is_reported(browser, hotel):
-    hangs_in_training = (
-        "import sys, time\n"
-        'if \'train\' in input(): print(\'{"doing": "DIET", "share": null}\', flush=True); time.sleep(60)'
-    )
+    hangs_in_training = """
+import json, time
+if json.loads(input())[0] == "train":
+    print(json.dumps({"doing": "DIET", "share": None}), flush=True)
+    time.sleep(60)
+"""
     with review(hotel, worker_code=hangs_in_training) as address:
         browser.open(address + "train")
         browser.click("#start .primary")

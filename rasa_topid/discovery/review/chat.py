@@ -99,7 +99,7 @@ def _reason(entry: Mapping[str, Any], text: str, examples: NearestExample) -> Re
     elif len(outcome.offers) > 1:
         verb, subject, because = "asked", "", "More than one intent fits."
     elif outcome.offers:
-        verb, subject, because = "asked", "", "One intent fits, and it wants a yes before it acts."
+        verb, subject, because = "asked", "", "The intent is in doubt, or always needs a yes."
     else:
         because = _DECLINED.get(entry.get("reason") or entry["kind"], "No intent serves this request.")
         verb, subject = "declined", ""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from typing import Any
 from urllib.parse import urlencode
@@ -18,6 +19,7 @@ from rasa_topid.discovery.review.sitting import Sitting
 from rasa_topid.discovery.review.unmet import Request
 from rasa_topid.discovery.review.views import current, render
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.examples import Example
 
 edits = Blueprint("edits", __name__)
 runs = Blueprint("runs", __name__)
@@ -108,22 +110,22 @@ def confirm(sitting: Sitting) -> Answer:
 @_previewed("/new-intent")
 def new_intent(sitting: Sitting, changes: Changes) -> str:
     scaffold, intent = Scaffold(sitting.project, changes), request.form["intent"].strip()
-    examples = scaffold.examples_from(_request(sitting).example_texts(), intent, sitting.analysis.bot)
-    scaffold.new_intent(intent, examples, request.form["reply"])
+    scaffold.new_intent(intent, _examples_of_request(sitting, scaffold), request.form["reply"])
     return f"Add the intent {intent}"
 
 
 @_previewed("/extend-intent")
 def extend_intent(sitting: Sitting, changes: Changes) -> str:
-    intent = request.form["intent"]
-    return _teach(sitting, changes, [(intent, text) for text in _request(sitting).example_texts()])
+    scaffold = Scaffold(sitting.project, changes)
+    return _add(scaffold, _examples_of_request(sitting, scaffold))
 
 
 @_previewed("/teach")
 def teach(sitting: Sitting, changes: Changes) -> str:
     """Each `example` is a text with its intent. The field `intent` gives them all another."""
-    chosen = map(_pair, request.form.getlist("example"))
-    return _teach(sitting, changes, [(request.form.get("intent", intent), text) for intent, text in chosen])
+    scaffold, chosen = Scaffold(sitting.project, changes), map(_pair, request.form.getlist("example"))
+    examples = [Example(text, request.form.get("intent", intent)) for intent, text in chosen]
+    return _add(scaffold, scaffold.marked(examples, sitting.analysis.bot))
 
 
 @_previewed("/fix")
@@ -197,11 +199,19 @@ def _request(sitting: Sitting) -> Request:
     return found
 
 
-def _teach(sitting: Sitting, changes: Changes, chosen: list[tuple[str, str]]) -> str:
-    if not chosen:
+def _examples_of_request(sitting: Sitting, scaffold: Scaffold) -> list[Example]:
+    """Its ticked messages, marked with the entities that are ticked."""
+    texts, wanted = _request(sitting).example_texts(), request.form.getlist("entity")
+    return [
+        replace(example, entities=tuple(entity for entity in example.entities if entity.name in wanted))
+        for example in scaffold.examples_from(texts, request.form["intent"], sitting.analysis.bot)
+    ]
+
+
+def _add(scaffold: Scaffold, examples: list[Example]) -> str:
+    if not examples:
         raise TopidError("Tick at least one message.")
-    scaffold, bot = Scaffold(sitting.project, changes), sitting.analysis.bot
-    added = scaffold.add_examples([scaffold.examples_from([text], intent, bot)[0] for intent, text in chosen])
+    added = scaffold.add_examples(examples)
     intents = sorted({example.intent for example in added})
     place = intents[0] if len(intents) == 1 else f"{len(intents)} intents"
     return f"Add {len(added)} example{'s' * (len(added) > 1)} to {place}"

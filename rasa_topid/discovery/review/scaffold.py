@@ -1,14 +1,17 @@
 """All that a bot needs to serve one more request: examples, domain entry, response, rule and test."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from rasa_topid.discovery.export import one_line
 from rasa_topid.discovery.review.changes import Changes
 from rasa_topid.discovery.review.examples import ExampleFiles, with_markup, without_markup
+from rasa_topid.discovery.wordings import plain
 from rasa_topid.errors import TopidError
-from rasa_topid.intents.examples import Example, base_intent
+from rasa_topid.intents.examples import Entity, Example, base_intent
 from rasa_topid.options import suggestion
 from rasa_topid.running.files import yaml_files
 from rasa_topid.running.project import Project
@@ -22,6 +25,7 @@ NO_REPLY_YET = "Sorry, I can't help with that yet."
 """Stands in for a reply that the builder has not written, so it must be fit for customers."""
 
 _NAME = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)[a-z][\w-]*(/[\w-]+)?", re.IGNORECASE | re.ASCII)
+_NO_PLAIN_WORD = re.compile(r"[\d@]")
 _SLOT = re.compile(r"\{([^\n{}]+)\}")
 
 
@@ -39,14 +43,26 @@ class Scaffold:
         return sorted(taught | (self._declared("intents") - set(map(base_intent, taught))))
 
     def examples_from(self, texts: Iterable[str], intent: str, bot: "TrainedBot | None") -> list[Example]:
-        """The texts as examples, with each value marked that the bot knows as one of its entities."""
-        if not bot:
-            return [Example(text, intent) for text in texts]
-        finder, entities = bot.clarifier.judge.model.values, self._declared("entities")
-        return [
-            Example(text, intent, tuple(found for found in finder.find(text) if found.name in entities))
-            for text in texts
-        ]
+        examples = [Example(text, intent) for text in texts]
+        return self.marked(examples, bot) if bot else examples
+
+    def marked(self, examples: Iterable[Example], bot: "TrainedBot") -> list[Example]:
+        """With each value marked that the bot knows as one of its domain's entities.
+
+        A regex that matches plain words only guesses, and marks nothing: one for payees takes "to Japan".
+        """
+        finder, entities = bot.intent_model.values, self._declared("entities")
+        listed = [*finder.known.synonyms, *chain(*finder.known.lookups.values())]
+        listed += [known.text[e.start : e.end] for known in bot.examples for e in known.entities]
+        values = set(map(plain, listed))
+
+        def found_in(text: str) -> Iterator[Entity]:
+            for entity in finder.find(text):
+                value = text[entity.start : entity.end]
+                if entity.name in entities and (_NO_PLAIN_WORD.search(value) or plain(value) in values):
+                    yield entity
+
+        return [replace(example, entities=tuple(found_in(example.text))) for example in examples]
 
     def new_intent(self, name: str, examples: Sequence[Example], reply: str | None = None) -> None:
         """`faq/hours` adds to the retrieval intent `faq`. The test uses the first example."""
@@ -54,7 +70,7 @@ class Scaffold:
         response, reply = f"utter_{name}", self._checked_reply(NO_REPLY_YET if reply is None else reply)
         if response in self._declared("responses"):
             raise TopidError(f"The bot has a response {response} already. Give the intent another name.")
-        first = self._add(Example(example.text, name, example.entities) for example in examples)[0]
+        first = self._add(replace(example, intent=name) for example in examples)[0]
         self._domain_file("responses").put_under("responses", response, [{"text": reply}])
         steps = [{"intent": name}, {"action": f"utter_{base_intent(name)}"}]
         if name == base_intent(name):

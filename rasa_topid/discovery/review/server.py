@@ -31,7 +31,7 @@ _HEADERS = {
 
 
 def create_app(sitting: Sitting, key: str) -> Flask:
-    """Every address starts with `key`, which other users of this machine and other sites do not know.
+    """Every address starts with `key`, which no other site or program is told.
 
     A cookie would not do: a browser sends it to every port of the host.
     """
@@ -85,4 +85,3 @@ def serving(sitting: Sitting, listener: socket.socket) -> Iterator[tuple[BaseWSG
         yield server, f"http://{LOOPBACK}:{port}/{key}/"
     finally:
         server.server_close()
-        sitting.worker.stop()

@@ -11,7 +11,7 @@ from rasa_topid.wiring.yaml_file import YamlFile
 
 _POLICY, _DETECTOR = ("policies", "ClarificationPolicy"), ("pipeline", "AmbiguityDetector")
 _RIVALS_OF_ASK_RATE = ("t1", "t2", "max_error_rate")
-_OFFERED_RATES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
+_OFFERED_RATES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
 
 
 def check_wired(config: YamlFile) -> None:

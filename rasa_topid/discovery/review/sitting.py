@@ -101,7 +101,7 @@ class Sitting:
 
     def train(self) -> None:
         self._check_not_training()
-        self.training = Training(self._train)
+        self.chat, self.training = Chat(), Training(self._train)
 
     def stop_training(self) -> None:
         if self.training and self.is_training:
@@ -125,7 +125,7 @@ class Sitting:
     def _train(self, training: Training) -> None:
         # A new process, since the old one holds the bot's own components as they were.
         self.worker.stop()
-        self.chat = Chat()
+        training.end_if_stopped()
         model = training.model = Path(self.worker.call("train", {}, training.report))
         training.next_stage()
         cases = distinct_cases((Case(message.text) for message in self.log.messages), MOST_COMPARED)
@@ -134,8 +134,12 @@ class Sitting:
             order = {"model": str(archive), "texts": [case.text for case in cases]}
             return Run.from_dict(self.worker.call("run", order, training.report))
 
-        old = self._first_run = self._first_run or run(self._first_model)
-        new = old if model == self._first_model else run(model)
+        runs = None
+        try:
+            old = self._first_run = self._first_run or run(self._first_model)
+            runs = old, old if model == self._first_model else run(model)
+        except TopidError as error:  # The old model may be gone, or need a component that has changed.
+            training.not_compared = str(error)
         training.next_stage()
         try:
             results = self.worker.call("test", {"model": str(model)}, training.report)
@@ -143,7 +147,7 @@ class Sitting:
             results = [["The tests could not run", str(error)]]
         training.next_stage()
         analysis = Analysis(model, self.log, self.decisions(), masks=self.analysis.reader.masks)
-        training.comparison = compare(cases, old, new, analysis.bot.clarifier)
+        training.comparison = compare(cases, *runs, analysis.bot.clarifier) if runs else None
         training.tests = [TestResult(*result) for result in results]
         with self.lock:
             self.analysis, self.needs_training = analysis, False

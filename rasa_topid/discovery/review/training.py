@@ -34,6 +34,8 @@ class Training:
         self.share: float | None = None
         self.model: Path | None = None
         self.comparison: Comparison | None = None
+        self.not_compared = ""
+        """Why there is no comparison."""
         self.tests: Sequence[TestResult] = ()
         self.error: str | None = None
         self.is_running, self.is_stopped = True, False
@@ -47,9 +49,12 @@ class Training:
     def report(self, doing: str, share: float | None) -> None:
         self.doing, self.share = doing, share
 
-    def next_stage(self) -> None:
+    def end_if_stopped(self) -> None:
         if self.is_stopped:
             raise TopidError("Stopped.")
+
+    def next_stage(self) -> None:
+        self.end_if_stopped()
         self.stage, self.doing, self.share = self.stage + 1, "", None
 
     def _run(self, steps: Callable[["Training"], None]) -> None:

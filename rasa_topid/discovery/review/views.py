@@ -16,9 +16,10 @@ from rasa_topid.discovery.naming import intent_name
 from rasa_topid.discovery.pages import environment
 from rasa_topid.discovery.reader import Reader
 from rasa_topid.discovery.review import settings
+from rasa_topid.discovery.review.changes import Changes
 from rasa_topid.discovery.review.decisions import fingerprint
 from rasa_topid.discovery.review.examples import Place
-from rasa_topid.discovery.review.scaffold import RASAS_INTENTS
+from rasa_topid.discovery.review.scaffold import RASAS_INTENTS, Scaffold
 from rasa_topid.discovery.review.sitting import MOST_COMPARED, Sitting
 from rasa_topid.discovery.review.training import STAGES
 from rasa_topid.discovery.review.unmet import MOST_EXAMPLES, Line, Request
@@ -160,7 +161,12 @@ def request_page(todo: Todo) -> dict[str, Any] | None:
     if not (found := todo.requests.get(todo.decisions.head(request.args.get("name", "")))):
         return None
     suggested = intent_name(found.title, {*RASAS_INTENTS, *map(base_intent, todo.intents)})
-    return {"found": found, "lines": Slice.of(found.lines), "suggested": suggested}
+    sitting, values = current(), defaultdict(list)
+    scaffold = Scaffold(sitting.project, Changes(sitting.project.folder))
+    for example in scaffold.examples_from(found.example_texts(), "", sitting.analysis.bot):
+        for entity in example.entities:
+            values[entity.name].append(example.text[entity.start : entity.end])
+    return {"found": found, "lines": Slice.of(found.lines), "suggested": suggested, "values": values}
 
 
 @_page("/doubted")

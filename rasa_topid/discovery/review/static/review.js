@@ -89,12 +89,12 @@ document.addEventListener("submit", (event) => {
   if (form.ariaBusy === "true" && !isSavedOnChange) return;
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new URLSearchParams(new FormData(form, button));
-  const pending = form === byId("say") ? showSending(form, button) : null;
+  const pending = address === "say" ? showSending(form, button) : null;
   document.querySelectorAll(".error").forEach((alert) => alert.remove());
   form.ariaBusy = "true";
   const send = () =>
     ask(address, { method: "POST", body })
-      .catch((error) => showError(form, error))
+      .catch((error) => showError(pending ? byId("say") : form, error))
       .finally(() => {
         form.ariaBusy = "false";
         pending?.remove();
