@@ -2,7 +2,7 @@
 
     python -m benchmarks.existing_bots DATA WORK [BOT ...] [--epochs NLU POLICIES]
 
-DATA/bots has a folder for each bot. WORK keeps the copies and Rasa's cache, so a second run is quick.
+DATA/bots has a folder for each bot. WORK keeps the copies, Rasa's cache and the results before `add`.
 The harm is what becomes of the messages that a bot served rightly before: a fifth of its examples, which are
 held out, and the clear ones in its `customers.jsonl`. With 0 epochs, TED and its like are left out.
 """
@@ -15,7 +15,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -209,8 +209,14 @@ def main() -> None:
             if (options := STAGES[stage]) is not None:
                 changes = plan(Project.find(bot), **options)
                 write_together({path: text.encode() for path, text in changes.items()})
-            with inside(bot), redirect_stdout(sys.stderr):
-                scores[stage] = asyncio.run(measure(written))
+            kept = bot / "before-{}-{}.json".format(*args.epochs)
+            if stage == "before" and kept.exists():
+                scores[stage] = Scores(**json.loads(kept.read_text()))
+            else:
+                with inside(bot), redirect_stdout(sys.stderr):
+                    scores[stage] = asyncio.run(measure(written))
+            if stage == "before":
+                kept.write_text(json.dumps(asdict(scores[stage]), default=float))
             held_out = {row["text"]: row["intent"] for row in scores["before"].nlu}
             sets = {"held out": held_out, "customers": written}
             report(stage, scores[stage], scores["before"], bot, sets)

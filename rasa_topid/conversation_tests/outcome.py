@@ -6,8 +6,8 @@ from itertools import dropwhile
 from typing import Any
 
 from rasa_topid import protocol
-from rasa_topid.questions.question import Question
 from rasa_topid.clarify.records import Event, exchanges, is_click, is_replay
+from rasa_topid.questions.question import Question
 
 # Left out of a turn's actions unless the test names them.
 _BACKSTAGE = {

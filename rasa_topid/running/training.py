@@ -14,13 +14,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from unittest.mock import patch
 
-import rasa_topid
 from rasa_topid.errors import TopidError
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.importing import check_domain, data_paths, load_importer
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import inside, progress
 
+_PACKAGE = Path(__file__).parents[1]
 _COLOUR = re.compile(r"\x1b\[\d+m")
 _SLOW_COMPONENTS = {"DIETClassifier", "ResponseSelector", "TEDPolicy", "UnexpecTEDIntentPolicy"}
 # Warnings of Rasa's that are untrue of a bot with the given component.
@@ -99,7 +99,7 @@ def _fingerprint(project: Project) -> str:
         importer.get_nlu_data().fingerprint(),
     ]
     digest = hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode())
-    for file in (*sorted(Path(rasa_topid.__file__).parent.rglob("*")), *_named_in_config(project, config)):
+    for file in (*sorted(_PACKAGE.rglob("*")), *_named_in_config(project, config)):
         if file.is_file() and "__pycache__" not in file.parts:
             digest.update(hashlib.sha256(file.read_bytes()).digest())
     return digest.hexdigest()[:12]

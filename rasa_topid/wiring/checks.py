@@ -58,7 +58,9 @@ def _has_importers(project: Project) -> bool:
 def _unread_domain(project: Project, read: list[Path]) -> TopidError:
     step = "Have it read that file, and run this again."
     if read:
-        step = f"Run this again with a file that it reads: --domain {relpath(read[0], project.folder)}"
+        # To Rasa, a file that has only responses is a domain too.
+        main = max(read, key=lambda file: "intents" in read_yaml(file))
+        step = f"Run this again with a file that it reads: --domain {relpath(main, project.folder)}"
     return TopidError(f"The bot's importer never reads {project.domain}, where our actions would go. {step}")
 
 

@@ -36,8 +36,8 @@ def test_the_command_fails_with_a_diff_when_an_answer_is_changed(
         "rasa_topid.cli.test.prepare_command", lambda: None
     )  # It would change pytest's process.
     changed, results = tmp_path / "changed.yml", tmp_path / "junit.xml"
-    original = (example_bot / "tests/conversations.yml").read_text()
-    changed.write_text(original.replace("user: the savings one", "user: the checking one"))
+    first_two = (example_bot / "tests/conversations.yml").read_text().split("\n\n")[:2]
+    changed.write_text("\n\n".join(first_two).replace("user: the savings one", "user: the checking one"))
 
     assert main(["test", str(example_bot), "--tests", str(changed), "--junit", str(results)]) == 1
 
@@ -45,7 +45,7 @@ def test_the_command_fails_with_a_diff_when_an_answer_is_changed(
     assert "> the checking one" in output
     assert "- intent: open_savings_account\n" in output
     assert "+ intent: open_checking_account\n" in output
-    assert re.search(r"\n\d+ passed, 1 failed\n$", output)
+    assert re.search(r"\n1 passed, 1 failed\n$", output)
     [failed] = ElementTree.parse(results).findall(".//testcase[failure]")
     assert failed.get("name") == "A typed answer resolves a vague request"
 
@@ -61,7 +61,7 @@ def test_the_command_fails_with_a_diff_when_an_answer_is_changed(
         (["user: hello", "intent: goodbye"], "+ intent: greet"),
         (["user: when are you open?", "intent: faq/atm_locations"], "+ intent: faq/opening_hours"),
         (
-            ["user: block my card and order a new one", "action: utter_card_blocked"],
+            ["user: block my credit card and order a new one", "action: utter_card_blocked"],
             "+ action: utter_card_ordered",
         ),
         (["user: thanks", "bot: No problem."], "+ bot: You're welcome."),
@@ -92,7 +92,7 @@ async def test_each_check_can_fail(example_agent, tmp_path, steps, complaint):
         [VAGUE, "click: 1", "click: 1", "action: action_clarify_stale"],
         ["user: when are you open?", "intent: faq"],
         ["user: hello", "user: /restart", "user: hello", "intent: greet", "action: utter_greet"],
-        ["user: send money to my sister", "user: 12.50", "slot_was_set: [amount: '12.50']"],
+        ["user: send $50 to my sister", "user: 12.50", "slot_was_set: [reference: '12.50']"],
         [
             "user: I lost my credit card",
             "user: no",
@@ -108,8 +108,8 @@ async def test_a_true_conversation_passes(example_agent, tmp_path, steps):
 
 async def test_an_action_that_did_not_run_fails_the_test(example_model, tmp_path):
     agent = load_agent(example_model, f"http://{HOST}:{free_port()}/webhook")
-    steps = ["user: make a transfer", "user: stop", "active_loop: null"]
-    assert "action_drop_transfer" in (await played(agent, tmp_path, *steps)).failure
+    steps = ["user: make a transfer", "question: false"]
+    assert "validate_transfer_form" in (await played(agent, tmp_path, *steps)).failure
 
 
 async def test_any_text_leaves_the_xml_valid(example_agent, tmp_path):
