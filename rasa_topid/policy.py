@@ -101,12 +101,9 @@ class ClarificationPolicy(Policy):
             is_rule = best.policy_name == "RulePolicy"
             return Prediction(action, best.hide_rule_turn, is_rule, best.is_end_to_end_prediction)
 
-        loop, form = tracker.active_loop_name, None
-        if loop and loop in domain.form_names:
-            slot = RequestedSlot.of(domain.as_dict(), loop, tracker.get_slot(REQUESTED_SLOT))
-            form = Form(loop, slot, tracker.is_active_loop_rejected)
         custom_actions = set(domain.user_actions).difference(domain.responses)
         history = History(tracker.events)
+        loop, form = tracker.active_loop_name, _form(tracker, domain)
         now = Situation(history, loop, form, others, domain.responses, custom_actions, domain.form_names)
         move = self._planner.move(now) if self._planner else None
         return self._predict(move, domain) if move else self._prediction(self._default_predictions(domain))
@@ -128,6 +125,18 @@ class ClarificationPolicy(Policy):
         )
         prediction.hide_rule_turn = move.hidden
         return prediction
+
+
+def _form(tracker: DialogueStateTracker, domain: Domain) -> Form | None:
+    name, slot = tracker.active_loop_name, tracker.get_slot(REQUESTED_SLOT)
+    if name is None or name not in domain.form_names:
+        return None
+    # In the order in which the form itself looks for one.
+    prompts = (
+        f"{kind}_ask_{subject}" for subject in (f"{name}_{slot}", slot) for kind in ("action", "utter")
+    )
+    prompt = next((action for action in prompts if action in domain.action_names_or_texts), name)
+    return Form(name, RequestedSlot.of(domain.as_dict(), name, slot), tracker.is_active_loop_rejected, prompt)
 
 
 def _run_after_other_policies(context: ExecutionContext) -> None:

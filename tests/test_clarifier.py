@@ -17,8 +17,11 @@ from rasa_topid.conversation import MAX_REQUESTS, State
 from rasa_topid.judge import Judge, JudgeOptions
 from rasa_topid.questions.wording import Phrases
 
+# As an example of two intents, it is vague to any model.
+VAGUE = "I want to cancel my booking"
 HOTEL = {
     "cancel_room": [
+        VAGUE,
         "cancel my room",
         "I want to cancel my room booking",
         "please cancel the room I reserved",
@@ -26,6 +29,7 @@ HOTEL = {
         "I need to cancel my stay",
     ],
     "cancel_massage": [
+        VAGUE,
         "cancel my massage",
         "I want to cancel my massage booking",
         "please cancel the spa treatment I reserved",
@@ -63,7 +67,6 @@ HOTEL = {
     "thank": ["thanks", "thank you", "thanks a lot", "many thanks"],
 }
 DAYS = KnownValues(lookups={"day": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Sunday"]})
-VAGUE = "I want to cancel my booking"
 UNMET = "I would like to adopt a kitten"
 CRISIS = "I want to end my life"
 PHRASES = Phrases()

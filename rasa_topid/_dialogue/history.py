@@ -149,11 +149,14 @@ class History:
 
     def failures(self, forms: Collection[str]) -> int:
         """In a row, before the latest message. Those that the bot's own fallback answered have no note."""
-        count, following = 0, None
+        count, following, was_outage = 0, None, False
         for _, event in self.back(self.message):
-            if "failures" in (note := note_of(event)):
+            note = note_of(event)
+            if was_outage or "failed" in note:
+                was_outage = event.type_name != "user"
+            elif "failures" in note:
                 return count + int(note["failures"])
-            if event.type_name == "action":
+            elif event.type_name == "action":
                 following = event.action_name
             elif event.type_name == "user" and not is_external(event):
                 is_served = following in forms or event.intent_name != protocol.FALLBACK_INTENT

@@ -61,6 +61,8 @@ class Form:
     name: str
     slot: RequestedSlot
     has_rejected: bool
+    prompt: str
+    """The action that asks for the slot."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,10 @@ class Situation:
     responses: Collection[str]
     custom_actions: Collection[str]
     forms: Collection[str]
+
+    @property
+    def in_two_stage_fallback(self) -> bool:
+        return self.loop is not None and self.form is None
 
     @property
     def position(self) -> int:
@@ -131,7 +137,7 @@ class Planner:
         if step.kind == "run" or now.others().is_end_to_end:
             return None
         if step.kind == "ask":
-            return None if step.declined and now.loop and not now.form else _ask(step)
+            return None if step.declined and now.in_two_stage_fallback else _ask(step)
         if step.kind == "next":
             return self._speak(now, protocol.NEXT, step)
         return self._decline(now, request, step)
@@ -165,26 +171,26 @@ class Planner:
         """Leave a lost message to the bot's own fallback, unless it has none or we have more to say."""
         if request.kind == "lost" and now.message.intent_name != protocol.FALLBACK_INTENT:
             return None
-        others = now.others()
-        has_default = protocol.DEFAULT_RESPONSE in now.responses or _DEFAULT_FALLBACK in now.custom_actions
-        is_silent = others.action == protocol.LISTEN or (
-            others.action == _DEFAULT_FALLBACK and not has_default
-        )
-        has_own = (others.is_rule or self._flows.handles_fallback) and not is_silent
-        is_plain = others.action in (protocol.NAME_UNMET, _DEFAULT_FALLBACK, *now.responses) and (
-            others.action == protocol.NAME_UNMET or others.action not in now.custom_actions
-        )
-        if (
-            step.kind == "hold"
-            or request.kind == "too_long"
-            # After our question, the form has to ask its own again.
-            or (now.form and "refused" in request.assessment)
-            # Custom code and two-stage fallback have their own way with a second failure.
-            or (step.kind == "give_up" and is_plain and (now.form or not now.loop))
-            or not (has_own or has_default)
-        ):
+        fallback = self._own_fallback(now)
+        # After our question, the form has to ask its own again.
+        interrupts_form = now.form is not None and "refused" in request.assessment
+        if not fallback or interrupts_form or step.kind == "hold" or request.kind == "too_long":
             return self._speak(now, protocol.NAME_UNMET, step)
-        return None if has_own else Move(_DEFAULT_FALLBACK)
+        # Custom code, stories and two-stage fallback have their own way with a second failure.
+        only_speaks = fallback in (protocol.NAME_UNMET, *now.responses) and now.others().is_rule
+        is_default = fallback == _DEFAULT_FALLBACK and fallback not in now.custom_actions
+        if step.kind == "give_up" and (only_speaks or is_default) and not now.in_two_stage_fallback:
+            return self._speak(now, protocol.NAME_UNMET, step)
+        return None if fallback == now.others().action else Move(fallback)
+
+    def _own_fallback(self, now: Situation) -> str | None:
+        """The action with which the bot itself would answer a lost message, if it has one that speaks."""
+        others = now.others()
+        is_meant = others.is_rule or self._flows.handles_fallback
+        if is_meant and others.action not in (protocol.LISTEN, _DEFAULT_FALLBACK):
+            return others.action
+        has_default = protocol.DEFAULT_RESPONSE in now.responses or _DEFAULT_FALLBACK in now.custom_actions
+        return _DEFAULT_FALLBACK if has_default else None
 
     def _speak(
         self,
@@ -303,8 +309,12 @@ def _rewinds(now: Situation, first: int) -> Events:
 
 def _forget(now: Situation, first: int, *, resume: bool = False) -> dict[str, Any]:
     """A move that goes on as if those turns had not been. With `resume`, an open form asks again."""
-    action = now.form.name if resume and now.form else protocol.LISTEN
-    return {"action": action, "events": _rewinds(now, first), "hidden": now.history.listen_was_hidden(first)}
+    listen = {"action": protocol.LISTEN, "hidden": now.history.listen_was_hidden(first)}
+    if not (resume and now.form):
+        return listen | {"events": _rewinds(now, first)}
+    # Not the form itself: its validation would read an older message, which is now the latest, once more.
+    then = listen | {"events": [_UNDO] * (now.form.prompt != now.form.name)}
+    return {"action": now.form.prompt, "events": _rewinds(now, first), "note": {"then": then}}
 
 
 def _check_server(now: Situation, action: str) -> Move | None:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic
 
 from rasa.engine.graph import ExecutionContext, GraphComponent
@@ -77,6 +78,15 @@ class Component(GraphComponent, Generic[OptionsT]):
         return ResourceWithEncoder.of(self._resource, self._storage)
 
 
+@dataclass(frozen=True)
+class _Shared:
+    analysis: Analysis
+
+    def __deepcopy__(self, memo: Any) -> "_Shared":
+        """`rasa test nlu` copies all that is on a message, and a running network cannot be copied."""
+        return self
+
+
 def analysed(message: Message, analyser: Analyser) -> Analysis | None:
     """The analysis of a message's text, unless that is past the limit.
 
@@ -85,12 +95,12 @@ def analysed(message: Message, analyser: Analyser) -> Analysis | None:
     text = message.get(TEXT) or ""
     if len(text) > MAX_MESSAGE:
         return None
-    analysis: Analysis | None = message.get(_ANALYSIS)
+    shared: _Shared | None = message.get(_ANALYSIS)
     # A component between ours, such as a spelling corrector, may have changed the text.
-    if analysis is None or analysis.text != text:
-        analysis = analyser.analyse(text)
-        message.set(_ANALYSIS, analysis)
-    return analysis
+    if shared is None or shared.analysis.text != text:
+        shared = _Shared(analyser.analyse(text))
+        message.set(_ANALYSIS, shared)
+    return shared.analysis
 
 
 def read_examples(training_data: TrainingData, *, owner: str) -> list[Example]:

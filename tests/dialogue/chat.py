@@ -34,9 +34,9 @@ class Chat:
         """Of the latest button with `word` in its title."""
         return next(button["payload"] for button in self.buttons if word in button["title"].lower())
 
-    async def remind(self, intent):
+    async def remind(self, intent, entities=None):
         channel = CollectingOutputChannel()
-        await self.agent.trigger_intent(intent, [], channel, await self.tracker())
+        await self.agent.trigger_intent(intent, entities or [], channel, await self.tracker())
         return [message["text"] for message in channel.messages]
 
     async def tracker(self):

@@ -14,12 +14,17 @@ async def test_a_vague_message_gets_one_question_with_the_exit_last(chat):
     assert all(len(button["payload"].encode()) <= 64 for button in chat.buttons)
 
 
-@pytest.mark.parametrize(
-    ("reply", "plain"), [("the savings one", SAVINGS), ("chekcing", CHECKING), ("not savings", CHECKING)]
-)
+@pytest.mark.parametrize(("reply", "plain"), [("the savings one", SAVINGS), ("checking", CHECKING)])
 async def test_a_typed_answer_gets_what_the_plain_request_gets(chat, reply, plain):
     assert await chat.say(VAGUE, reply) == await says(chat.agent, plain)
     await assert_same(chat, plain)
+
+
+async def test_an_option_that_is_only_implied_is_confirmed(chat):
+    await chat.say(VAGUE, "not savings")
+    assert [button["title"] for button in chat.buttons] == ["Yes", "No"]
+    assert await chat.say("yes") == await says(chat.agent, CHECKING)
+    await assert_same(chat, CHECKING)
 
 
 async def test_a_click_and_an_ordinal_pick_the_same_option(chat):

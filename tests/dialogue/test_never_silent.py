@@ -63,7 +63,7 @@ async def test_a_reminder_is_served_and_the_question_stays_open(chat):
 
 async def test_yes_belongs_to_the_question_that_a_reminder_has_asked_since(chat):
     await chat.say(VAGUE)
-    await chat.remind("report_lost_card")
+    await chat.remind("report_lost_card", {"card_type": "debit"})
     assert await chat.say("yes") == await says(chat.agent, "I lost my debit card", "yes")
 
 
@@ -126,10 +126,10 @@ async def test_a_store_that_returns_integers_as_floats_keeps_the_waiting_request
     assert (await chat.say("savings"))[1:] == await says(chat.agent, "block my credit card")
 
 
-async def test_a_restarted_server_reads_the_answer(example_model, example_actions, tmp_path):
+async def test_a_restarted_server_reads_the_answer(bank_model, example_actions, tmp_path):
     def start():
         store = SQLTrackerStore(db=str(tmp_path / "conversations.db"))
-        return load_agent(example_model, example_actions, tracker_store=store)
+        return load_agent(bank_model, example_actions, tracker_store=store)
 
     before = Chat(start())
     await before.say("I want to open an account and block my debit card")

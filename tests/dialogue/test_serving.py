@@ -30,9 +30,8 @@ class Remind(Action):
 
 
 def test_more_than_one_tested_conversation_can_set_a_reminder(shop, monkeypatch, capsys):
-    monkeypatch.setattr(
-        "rasa_topid.cli.test.prepare_command", lambda: None
-    )  # It would change pytest's process.
+    # It would change pytest's process.
+    monkeypatch.setattr("rasa_topid.cli.test.prepare_command", lambda: None)
     monkeypatch.setattr(jobs, "__scheduler", None)
     shop.actions.append("action_remind")
     shop.rules["track_parcel"] = rule("track_parcel", "action_remind")
