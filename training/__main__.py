@@ -31,6 +31,7 @@ STAGES = (
     Stage("public", tagger_epochs=2, episodes=350, written_share=0),
     Stage("written", tagger_epochs=0.4, episodes=1100, written_share=0.9),
     Stage("more", tagger_epochs=0.6, episodes=2400, written_share=0.88, rate=1.5),
+    Stage("wider", tagger_epochs=1.2, episodes=2000, written_share=0.9, rate=1.3),
 )
 _ORDINARY_WORDS = 24
 

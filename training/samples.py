@@ -79,13 +79,14 @@ class Composer:
             self._missing: 19,
             self._no_request: 10,
             self._corrected: 4,
+            self._corrected_value: 7,
             self._retracted: 1,
             self._several: 10,
             self._vague: 6,
             self._choice: 4,
-            self._choice_in_context: 4,
+            self._choice_in_context: 7,
             self._stall: 4,
-            self._follow_up: 4,
+            self._follow_up: 5,
             self._story: 1.5,
         }
         while True:
@@ -171,6 +172,34 @@ class Composer:
         pieces = (Piece(text, role), *request.pieces)
         if mark != "e" and self._random.random() < 0.35:
             pieces = (*self._closed_pieces(request.pieces), Piece(aside.text, role))
+        return Sample((Clause(pieces, (intent.name,), _stances(intent)),), answers=(Answer.CONTENT,))
+
+    def _corrected_value(self, bot: Bot, intent: Intent) -> Sample | None:
+        """A request that also names a wrong value of one of its entities, and takes that back."""
+        lines = [
+            line
+            for line in (*intent.lines["e"], *intent.lines["+"])
+            if line.entities and len(line.pieces) == 1
+        ]
+        if intent.kind == "chat" or not (line := self._pick(lines)):
+            return None
+        value, entity = self._random.choice(line.entities)
+        others = [v for other in lines for v, e in other.entities if e == entity and v != value]
+        if not (wrong := self._pick(others)):
+            return None
+        before, _, after = line.text.partition(value)
+        taken_back = self._random.choice(
+            [f"{wrong}, no", f"{wrong}, {self._framing('switch')}", f"not {wrong} but"]
+        )
+        main, out = Role.MAIN, Role.RULED_OUT
+        parts = self._random.choice(
+            [
+                [(before, main), (taken_back, out), (value + after, main)],
+                [(f"{before}{value},", main), (f"not {wrong},", out), (after, main)],
+                [(_ended(line.text, ","), main), (f"not {wrong}", out)],
+            ]
+        )
+        pieces = tuple(Piece(text.strip(), role) for text, role in parts if text.strip())
         return Sample((Clause(pieces, (intent.name,), _stances(intent)),), answers=(Answer.CONTENT,))
 
     def _retracted(self, bot: Bot, intent: Intent) -> Sample | None:

@@ -19,7 +19,7 @@ from training.bots import Bot
 from training.network import JointNetwork, episode_losses
 
 _LOSS_WEIGHTS = {
-    **{"vector": 0.6, "match": 0.6, "pull": 4.0, "stance": 1.0, "role": 0.7, "start": 6.0},
+    **{"vector": 0.6, "match": 0.6, "pull": 4.0, "stance": 1.0, "role": 1.5, "start": 25.0},
     **{"answer": 0.7, "safety": 1.0, "vague": 0.3, "follow_up": 0.4},
 }
 _TAGGER_TOKENS, _WARM_UP, _REPORTS = 1100, 0.04, 20

@@ -9,9 +9,9 @@ MAX_OPTIONS = 4
 # In units of the user's patience. They were set on model-written bots that the encoder never saw.
 WRONG_ACTION = 3.2
 WRONG_INFORMATION = 2.25
-WRONG_REFUSAL = 3.4
+WRONG_REFUSAL = 3.8
 QUESTION = 0.5
-FURTHER_OPTION = 0.13
+FURTHER_OPTION = 0.09
 NO_RIGHT_OPTION = 1.1
 """On top of the question's own cost."""
 
