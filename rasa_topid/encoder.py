@@ -24,6 +24,7 @@ LAYERS = 6
 BASE_LAYERS = 2
 """The lowest layers are all-MiniLM-L6-v2's own. They never change, so models that users adapt rest on them."""
 MAX_CHARACTERS = 100_000
+UNKNOWN_TOKEN = 100
 
 _WINDOW = 254
 _CONTEXT = 32

@@ -131,7 +131,8 @@ class Judge:
     def can_offer(self, intent: str) -> bool:
         if intent not in self._kinds or is_listed(intent, self.options.never_offer):
             return False
-        return self._kinds[intent].is_request or self.needs_confirming(intent)
+        kind = self._kinds[intent]
+        return (kind.is_request and not kind.is_for_crisis) or self.needs_confirming(intent)
 
     def needs_confirming(self, intent: str) -> bool:
         return is_listed(intent, self.options.always_confirm)
@@ -216,7 +217,7 @@ class Judge:
                 # The same request in other words is one request.
                 requests.setdefault(clause if verdict.reason else (intents, *values), self._named(verdict))
         parts = tuple(requests.values())
-        if len(parts) < 2 or all(part.kind == "decline" for part in parts):
+        if len(parts) < 2 or all(part.kind == "decline" and not part.unmet for part in parts):
             return None
         return Verdict("several", message.whole, parts[0].candidates, parts=parts)
 
@@ -361,7 +362,7 @@ class Judge:
 def _reason(clause: Clause, context: Context) -> Reason:
     if context.expected and clause.message.answer == Answer.WAIT:
         return "wait"
-    if not any(map(str.isalnum, clause.text)):
+    if not clause.is_legible:
         return "unmet"
     reasons: dict[Stance, Reason] = {
         Stance.RULES_OUT: "ruled_out",

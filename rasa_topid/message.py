@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from rasa_topid import heads
-from rasa_topid.encoder import Encoder, Encoding, sigmoid, softmax, unit
+from rasa_topid.encoder import UNKNOWN_TOKEN, Encoder, Encoding, sigmoid, softmax, unit
 from rasa_topid.heads import Answer, Role, Safety, Stance
 from rasa_topid.open_intents.model import OpenIntent, OpenIntentModel, Reading
 
@@ -135,6 +135,15 @@ class Clause:
     @property
     def text(self) -> str:
         return self.message.text[slice(*self.span)]
+
+    @property
+    def is_legible(self) -> bool:
+        """Whether it has words, mostly in a script that the encoder can read."""
+        encoding = self.message.encoding
+        unknown = (
+            0 if encoding.custom_sentence is not None else encoding.token_ids[self.rows].count(UNKNOWN_TOKEN)
+        )
+        return 2 * unknown < len(self.tokens) and any(map(str.isalnum, self.text))
 
     @cached_property
     def vector(self) -> np.ndarray:

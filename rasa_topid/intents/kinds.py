@@ -52,7 +52,9 @@ def kinds_of(model: IntentModel) -> dict[str, Kind]:
             changes_something=bool(stances[Stance.ASKS_FOR] > _MOST) and not is_small_talk,
             is_out_of_scope=bool(_OUT_OF_SCOPE.fullmatch(name)),
             is_small_talk=is_small_talk,
-            is_value=name == "inform" or sum(map(_is_mostly_value, own[intent])) > _MOST * len(own[intent]),
+            is_value=_gives_values(
+                name, own[intent], asks=stances[Stance.ASKS_FOR] + stances[Stance.ASKS_ABOUT]
+            ),
             is_yes=name == "affirm" or bool(may_answer and answers[Answer.YES] > _MOST),
             is_no=name == "deny" or bool(may_answer and answers[Answer.NO] > _MOST),
             is_for_crisis=bool(safety[Safety.CRISIS] > _SOME),
@@ -60,9 +62,17 @@ def kinds_of(model: IntentModel) -> dict[str, Kind]:
     return kinds
 
 
-def _is_mostly_value(example: Example) -> bool:
-    """Whether the example has no word of four letters outside its entities, as "it is [Sam]" has none."""
+def _gives_values(name: str, examples: list[Example], *, asks: float) -> bool:
+    """`inform_city` gives a value, but `inform_lost_card` makes a request."""
+    most = _MOST * len(examples)
+    if name.startswith("inform "):
+        return bool(asks < _MOST) or sum(bool(example.entities) for example in examples) > most
+    return name == "inform" or sum(map(_is_bare_value, examples)) > most
+
+
+def _is_bare_value(example: Example) -> bool:
+    """Whether the example has no word of three letters outside its entities, as "it is [Sam]" has none."""
     return bool(example.entities or re.search(r"\d", example.text)) and all(
-        any(entity.start <= word.start() < entity.end for entity in example.entities)
-        for word in re.finditer(r"[^\W\d]{4,}", example.text)
+        word[0] == "the" or any(entity.start <= word.start() < entity.end for entity in example.entities)
+        for word in re.finditer(r"[^\W\d]{3,}", example.text)
     )

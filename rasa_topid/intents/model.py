@@ -30,6 +30,8 @@ _VERSION = 2
 _FOLDS, _FOLDS_IF_LARGE, _LARGE = 10, 3, 3000
 # Another classifier is not calibrated, so its confidence is softened, and its silence counts for little.
 _OTHER_WEIGHT, _OTHER_FLOOR, _OTHER_NEUTRAL = 0.6, 0.1, 0.3
+_TAKES_THE_VALUE = 6.0
+"""How much likelier an intent is when the text has a lookup value of an entity that its examples show."""
 _NO_VALUES = KnownValues()
 
 
@@ -74,14 +76,18 @@ class IntentModel:
         if taught := self._taught.get(_wording(text)):
             weights[list(taught)] = 1
             return Belief.of(weights, 0, closeness=1)
-        if not (clause.tokens and any(map(str.isalnum, text))):
+        if not clause.is_legible:
             return Belief.of(weights, 1, closeness=0)
         belief = self._scorer.score(self.index.measure(Features.of(self._in_known_words(clause, entities))))
-        if not ranking:
-            return belief
-        for intent in ranking.keys() & self.positions.keys():
-            weights[self.positions[intent]] = max(ranking[intent], 0)
-        support = ((weights + _OTHER_FLOOR) / (_OTHER_NEUTRAL + _OTHER_FLOOR)) ** _OTHER_WEIGHT
+        support = np.ones(len(self.intents))
+        if takers := self.values.intents_taking(clause.text):
+            # Only among the intents: a known value does not make an unknown request known.
+            support[[self.positions[intent] for intent in takers]] = _TAKES_THE_VALUE
+            support /= support @ belief.probabilities
+        if ranking:
+            for intent in ranking.keys() & self.positions.keys():
+                weights[self.positions[intent]] = max(ranking[intent], 0)
+            support *= ((weights + _OTHER_FLOOR) / (_OTHER_NEUTRAL + _OTHER_FLOOR)) ** _OTHER_WEIGHT
         return Belief.of(belief.chances * support, belief.unknown, belief.closeness)
 
     @cached_property

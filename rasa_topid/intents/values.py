@@ -42,8 +42,10 @@ class ValueFinder:
 
         self._texts = "|".join(f" {' '.join(_words(example.text))} " for example in examples)
         self._shown: dict[str, Counter[str]] = defaultdict(Counter)
+        self._users: dict[str, set[str]] = defaultdict(set)
         for example in examples:
             for entity in example.entities or self.find(example.text):
+                self._users[entity.name].add(example.intent)
                 self._shown[entity.name][example.text[entity.start : entity.end].lower()] += 1
 
     def find(self, text: str) -> list[Entity]:
@@ -63,8 +65,13 @@ class ValueFinder:
         So a new value in a known frame is judged as a seen one, and its type can decide the intent.
         """
         synonyms = {span: self._synonyms[words] for words, span in self._phrases(text, self._synonyms)}
-        # An extractor may take any word for a value. Where an entity has few, a new one is a new request.
-        guessed = [entity for entity in extracted if len(self._shown.get(entity.name, ())) >= _OPEN_CLASS]
+        # An extractor may take any word for a value. Where an entity has few, or a lookup table lists them,
+        # a new one is a new request.
+        guessed = [
+            entity
+            for entity in extracted
+            if len(self._shown.get(entity.name, ())) >= _OPEN_CLASS and entity.name not in self.known.lookups
+        ]
         edits = []
         for entity in _without_overlaps(
             [*self.find(text), *guessed, *(Entity("", *span) for span in synonyms)]
@@ -77,6 +84,15 @@ class ValueFinder:
             elif shown:
                 edits.append((*span, shown.most_common(1)[0][0]))
         return edits
+
+    def intents_taking(self, text: str) -> set[str]:
+        """The intents whose examples show an entity of which the text has a listed value."""
+        names = (
+            {entity.name for entity in self.find(text)} & self.known.lookups.keys()
+            if self.known.lookups
+            else ()
+        )
+        return {intent for name in names for intent in self._users.get(name, ())}
 
     def _is_shown(self, value: str) -> bool:
         return f" {' '.join(_words(value))} " in self._texts
