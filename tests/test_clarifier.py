@@ -2,11 +2,12 @@
 
 import copy
 import json
-import shutil
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -344,7 +345,6 @@ assert not {{"rasa", "rasa_sdk", "tensorflow"}} & set(sys.modules)
     printed = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert printed.returncode == 0, printed.stderr
     assert json.loads(printed.stdout) == [[turn.say, turn.state] for turn in map(bot.respond, texts)]
-    shutil.rmtree(tmp_path / "new")
 
 
 def test_marks_in_a_text_become_entities(bot):
@@ -391,3 +391,14 @@ def test_a_folder_that_holds_no_bot_is_named(bot, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(TopidError, match="cannot be saved"):
         bot.save(tmp_path / "file")
+
+
+def test_the_manuals_snippets_run(tmp_path, monkeypatch, capsys):
+    page = (Path(__file__).parents[1] / "docs" / "python.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    question, answer = capsys.readouterr().out.splitlines()
+    assert "room" in question and "massage" in question and answer == "Done: cancel_massage"
+    assert names["handle"]("order a taxi", None, lambda text, tool: tool)[0] == ["order_taxi"]
+    assert names["handle"](UNMET, None, lambda text, tool: tool)[0] == [None]

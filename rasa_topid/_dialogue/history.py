@@ -6,7 +6,7 @@ stops early, so a long conversation costs no more than a short one.
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Any
 
 from rasa_topid import protocol
@@ -171,6 +171,12 @@ class History:
             if event.type_name == "user" or note_of(event).get("crisis"):
                 return event.type_name != "user"
         return False
+
+    def earlier_question(self) -> Event | None:
+        """The bot's last words before the latest message that still stand, if they ask something."""
+        earlier = dropwhile(lambda event: event.type_name != "user", self._standing())
+        said = next((event for event in earlier if event.type_name == "bot"), None)
+        return said if said and said.text and asks_something(said) else None
 
     def previous(self, judge: Judge) -> Previous | None:
         """The last request that was served."""

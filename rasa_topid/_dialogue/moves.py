@@ -128,10 +128,16 @@ class Planner:
             return self._speak(now, protocol.NAME_UNMET, step)
         if request.kind == "click":
             return self._speak(now, protocol.STALE, step)
+        follows_crisis = history.follows_crisis() and not is_replay(message)
+        is_consent = request.intent == "affirm" or (now.form and now.form.slot.awaits(request.intent))
+        if follows_crisis and is_consent and not request.entities and (earlier := history.earlier_question()):
+            # An "ok" to the crisis line is no yes to what the bot asked before it.
+            again = Step("hold", state, earlier.text, tuple(earlier.data.get("buttons") or ()))
+            return self._speak(now, protocol.NEXT, again)
         if now.form and not now.form.has_rejected and "picked" not in request.assessment:
             # The form has the first look, but the user's distress is no slot's value.
-            is_distress = request.reason == "crisis" or history.follows_crisis()
-            if is_distress and not is_replay(message) and not self._answers(now.form, request):
+            is_distress = follows_crisis or (request.reason == "crisis" and not is_replay(message))
+            if is_distress and not self._gives_value(now.form, request):
                 return self._replay(now, protocol.NEXT, self._responder.drop_question(request, state))
             return None
         if step.kind == "run" or now.others().is_end_to_end:
@@ -231,7 +237,7 @@ class Planner:
         note = (note or {}) | waiting_note(state)
         listen: dict[str, Any] = {"event": "action", "name": protocol.LISTEN, "hide_rule_turn": hidden}
         plan = _say(step) | {"replay": replays.order(request, now.history.sent_at(request.source))}
-        if now.form and not self._answers(now.form, request):
+        if now.form and not self._answers(now.form, request, step):
             # As rejected, so that the form cannot take it. Rasa then leaves our action and its note unlogged.
             plan["after"] = [{"event": "action_execution_rejected", "name": now.form.name}]
             listen["metadata"] = {protocol.KEY: {"version": protocol.VERSION, **note}}
@@ -239,13 +245,21 @@ class Planner:
         # `then` comes into play only in story tests, where no action runs.
         return Move(action, plan, note | {"then": {"action": protocol.LISTEN}})
 
-    def _answers(self, form: Form, request: Request) -> bool:
+    def _answers(self, form: Form, request: Request, step: Step) -> bool:
         """Whether a message that we have held back was meant for the form's question."""
-        if "picked" in request.assessment or form.slot.awaits(request.intent):
-            return True
+        # Once we have spoken in between, a "yes" is no longer the form's.
+        came_after_us = step.reply is not None and step.reply.kind == "new"
+        is_awaited = form.slot.awaits(request.intent) and not came_after_us
+        return is_awaited or "picked" in request.assessment or self._gives_value(form, request)
+
+    def _gives_value(self, form: Form, request: Request) -> bool:
+        """As "$20" does, and "open an account with $20" does not."""
         meant = [candidate["intent"] for candidate in request.assessment.get("candidates", ())[:1]]
-        is_request = request.kind != "lost" and any(map(self._judge.can_offer, meant))
-        return form.slot.has_value_in(request.entities) and request.kind != "several" and not is_request
+        is_other = request.kind == "several" or (
+            request.kind != "lost"
+            and any(self._judge.can_offer(i) and not form.slot.awaits(i) for i in meant)
+        )
+        return form.slot.has_value_in(request.entities) and not is_other
 
     def _next_request(self, now: Situation, action: str) -> Move | None:
         history = now.history

@@ -97,3 +97,15 @@ async def test_a_crisis_in_a_form_gets_the_line_and_fills_no_slot(chat, place):
 @pytest.mark.parametrize("pick", ["the second one", "credit card"])
 async def test_a_typed_pick_of_the_forms_own_button_is_a_click(chat, pick):
     assert await chat.say("block my card", pick) == await says(chat.agent, "block my credit card")
+
+
+@pytest.mark.parametrize("before", [(*AT_REFERENCE, "rent"), ("I lost my debit card",)])
+async def test_an_ok_to_the_crisis_line_confirms_nothing(chat, before):
+    question = await chat.say(*before)
+    assert await chat.say(CRISIS, "ok") == question
+    assert await chat.say("yes") == await says(chat.agent, *before, "yes")
+
+
+async def test_a_yes_that_came_after_our_question_is_not_the_forms(chat):
+    await chat.say(*AT_REFERENCE, "rent", VAGUE, "/affirm")
+    assert (await chat.slot("confirmed"), await chat.slot("amount")) == (None, "$20")
