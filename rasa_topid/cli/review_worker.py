@@ -14,6 +14,7 @@ from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
 
 from rasa_topid.cli.compare import run_model
 from rasa_topid.conversation_tests.script import read_conversations
@@ -35,6 +36,7 @@ class Orders:
     def __init__(self, project: Project, action_url: str | None, send: Callable[..., None]) -> None:
         self._project, self._action_url, self._send = project, action_url, send
         self.running = ExitStack()
+        self._component = ""
         self._live: tuple[str, Agent] | None = None
         # One loop for all, since Rasa's scheduler of reminders stays with the first.
         self._loop = asyncio.new_event_loop()
@@ -44,7 +46,9 @@ class Orders:
         logger = logging.getLogger("rasa.engine.training.hooks")
         logger.setLevel(logging.INFO)
         logger.addFilter(self._tell_component)
-        return str(ensure_model(self._project))
+        # DIET and TED take minutes, and Rasa tells of their epochs only to its own progress bar.
+        with patch("rasa.utils.tensorflow.callback.RasaTrainingLogger.on_epoch_end", self._epoch_teller()):
+            return str(ensure_model(self._project))
 
     def run(self, model: str, texts: list[str]) -> dict[str, Any]:
         name = Path(model).name
@@ -79,9 +83,16 @@ class Orders:
             self._live = model, self.running.enter_context(started)
         return self._live[1]
 
+    def _epoch_teller(self) -> Callable[..., None]:
+        def on_epoch_end(callback: Any, epoch: int, logs: object = None) -> None:
+            self._send(doing=self._component, share=(epoch + 1) / callback.params["epochs"])
+
+        return on_epoch_end
+
     def _tell_component(self, record: logging.LogRecord) -> bool:
         if found := _COMPONENT.match(record.getMessage()):
-            self._send(doing=found[1], share=None)
+            self._component = found[1]
+            self._send(doing=self._component, share=None)
         return record.levelno > logging.INFO
 
 

@@ -92,6 +92,7 @@ def write_log(path, unmet=UNMET):
             (text, 27 if topic == "taxi" else 7 * i % 28 + 1, None)
             for i, text in enumerate(texts.split(", "))
         ]
+    said += [("cancel my booking", 5, None)]
     said += [(text, 3, intent) for text, intent in ANSWERED.items()]
     trackers = (
         conversation(f"guest-{i}", text, start + timedelta(days=day), chosen)

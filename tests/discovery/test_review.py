@@ -192,6 +192,13 @@ def test_examples_labels_and_the_ask_rate_are_edited(browser, hotel):
         )
 
         browser.open(address)
+        browser.click("#doubted a", "cancel my booking")
+        browser.click("#teach .primary")
+        browser.wait_for("#teach .error", "Tick at least one")
+        browser.click("#teach label", "cancel my booking")
+        browser.click("#teach option", "out_of_scope")
+        browser.click("#teach .primary")
+        write(browser, "+- intent: out_of_scope")
         browser.click("#open .subject", "wash")
         browser.click(".tabs label", "Add to")
         browser.click("#extend option", "book_room")

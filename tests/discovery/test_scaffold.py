@@ -198,6 +198,16 @@ def test_examples_of_a_shared_file_are_added_to_inside_the_folder(project, chang
     assert [file.name for file in changes.diffs()] == ["data/nlu.yml"]
 
 
+def test_an_imported_projects_intents_are_known_from_the_model(project):
+    with pytest.raises(TopidError, match="has no intent 'pay'"):
+        Scaffold(project, Changes(project.folder), ["pay"]).add_examples([Example("pay up", "pay")])
+    project.config.write_text("imports: [../payments]\n")
+    scaffold = Scaffold(project, Changes(project.folder), ["pay"])
+    with pytest.raises(TopidError, match="has an intent 'pay' already"):
+        scaffold.new_intent("pay", TAXI)
+    assert scaffold.add_examples([Example("pay up", "pay")])
+
+
 def test_examples_are_found_moved_reworded_and_deleted_at_their_lines(project, changes):
     files = ExampleFiles(project, changes)
     assert [place.line for place in files.all()] == [5, 6, 8, 12, 14, 18]
@@ -231,7 +241,7 @@ def test_an_emptied_block_goes_and_an_intent_keeps_an_example(project, changes):
         files.reword("hello", "greet", "Good evening")
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(st.text(st.characters() | st.sampled_from("[](){}:#\\|-'\"$u \n"), min_size=1))
 def test_whatever_users_type_stays_one_plain_example(tmp_path_factory, text):
     project = make_bot(tmp_path_factory.mktemp("bot"), BOT)

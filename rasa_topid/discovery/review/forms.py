@@ -17,7 +17,7 @@ from rasa_topid.discovery.review.examples import ExampleFiles
 from rasa_topid.discovery.review.scaffold import Scaffold
 from rasa_topid.discovery.review.sitting import Sitting
 from rasa_topid.discovery.review.unmet import Request
-from rasa_topid.discovery.review.views import current, render
+from rasa_topid.discovery.review.views import Todo, current, render
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Example
 
@@ -60,7 +60,7 @@ def _previewed(rule: str) -> Callable[[Callable[[Sitting, Changes], str]], None]
 def rename(sitting: Sitting) -> Answer:
     with sitting.deciding_about(name := request.form["name"]) as decisions:
         decisions.rename(name, request.form["title"])
-    return _RELOAD
+    return {"renamed": {"title": (title := decisions.title(name)), "intent": Todo(sitting).intent_for(title)}}
 
 
 @_form("/dismiss")
@@ -109,21 +109,21 @@ def confirm(sitting: Sitting) -> Answer:
 
 @_previewed("/new-intent")
 def new_intent(sitting: Sitting, changes: Changes) -> str:
-    scaffold, intent = Scaffold(sitting.project, changes), request.form["intent"].strip()
+    scaffold, intent = sitting.scaffold(changes), request.form["intent"].strip()
     scaffold.new_intent(intent, _examples_of_request(sitting, scaffold), request.form["reply"])
     return f"Add the intent {intent}"
 
 
 @_previewed("/extend-intent")
 def extend_intent(sitting: Sitting, changes: Changes) -> str:
-    scaffold = Scaffold(sitting.project, changes)
+    scaffold = sitting.scaffold(changes)
     return _add(scaffold, _examples_of_request(sitting, scaffold))
 
 
 @_previewed("/teach")
 def teach(sitting: Sitting, changes: Changes) -> str:
     """Each `example` is a text with its intent. The field `intent` gives them all another."""
-    scaffold, chosen = Scaffold(sitting.project, changes), map(_pair, request.form.getlist("example"))
+    scaffold, chosen = sitting.scaffold(changes), map(_pair, request.form.getlist("example"))
     examples = [Example(text, request.form.get("intent", intent)) for intent, text in chosen]
     return _add(scaffold, scaffold.marked(examples, sitting.analysis.bot))
 

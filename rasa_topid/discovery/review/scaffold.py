@@ -1,7 +1,7 @@
 """All that a bot needs to serve one more request: examples, domain entry, response, rule and test."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -32,14 +32,17 @@ _SLOT = re.compile(r"\{([^\n{}]+)\}")
 class Scaffold:
     """Drafts into `changes`, each part in the file where the bot keeps most of its kind."""
 
-    def __init__(self, project: Project, changes: Changes) -> None:
+    def __init__(self, project: Project, changes: Changes, trained: Collection[str] = ()) -> None:
+        """`trained` are the intents of the bot's model. They count where it has data from other projects."""
         self._project, self._changes = project, changes
+        config = changes.yaml(project.config).data
+        self._imported = set(trained if config.get("imports") or config.get("importers") else ())
         self._examples = ExampleFiles(project, changes)
         self._domain = [changes.yaml(path) for path in yaml_files(project.domain)]
 
     def intents(self) -> list[str]:
         """Those that can take examples, by their full names."""
-        taught = {place.intent for place in self._examples.all()}
+        taught = {place.intent for place in self._examples.all()} | self._imported
         return sorted(taught | (self._declared("intents") - set(map(base_intent, taught))))
 
     def examples_from(self, texts: Iterable[str], intent: str, bot: "TrainedBot | None") -> list[Example]:

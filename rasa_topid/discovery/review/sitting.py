@@ -14,6 +14,7 @@ from rasa_topid.discovery.review.changes import Changes
 from rasa_topid.discovery.review.chat import Chat, explain
 from rasa_topid.discovery.review.decisions import Decisions, deciding, read_decisions
 from rasa_topid.discovery.review.examples import ExampleFiles
+from rasa_topid.discovery.review.scaffold import Scaffold
 from rasa_topid.discovery.review.training import TestResult, Training
 from rasa_topid.discovery.review.worker import Worker
 from rasa_topid.errors import TopidError
@@ -70,6 +71,9 @@ class Sitting:
         if not self._files or self._files[0] != state:
             self._files = state, ExampleFiles(self.project, Changes(self.project.folder))
         return self._files[1]
+
+    def scaffold(self, changes: Changes) -> Scaffold:
+        return Scaffold(self.project, changes, self.analysis.bot.intent_model.intents)
 
     def preview(self, title: str, changes: Changes) -> Edit:
         if not changes.diffs():

@@ -19,7 +19,7 @@ from rasa_topid.discovery.review import settings
 from rasa_topid.discovery.review.changes import Changes
 from rasa_topid.discovery.review.decisions import fingerprint
 from rasa_topid.discovery.review.examples import Place
-from rasa_topid.discovery.review.scaffold import RASAS_INTENTS, Scaffold
+from rasa_topid.discovery.review.scaffold import RASAS_INTENTS
 from rasa_topid.discovery.review.sitting import MOST_COMPARED, Sitting
 from rasa_topid.discovery.review.training import STAGES
 from rasa_topid.discovery.review.unmet import MOST_EXAMPLES, Line, Request
@@ -73,7 +73,10 @@ class Todo:
 
     @cached_property
     def intents(self) -> list[str]:
-        return sorted({intent for _, intent in self._places})
+        return sorted({*(intent for _, intent in self._places), *self._analysis.bot.intent_model.intents})
+
+    def intent_for(self, title: str) -> str:
+        return intent_name(title, {*RASAS_INTENTS, *map(base_intent, self.intents)})
 
     def added_to(self, found: Request) -> str | None:
         return found.added_to(self._untrained)
@@ -160,13 +163,12 @@ def requests_page(todo: Todo) -> dict[str, Any]:
 def request_page(todo: Todo) -> dict[str, Any] | None:
     if not (found := todo.requests.get(todo.decisions.head(request.args.get("name", "")))):
         return None
-    suggested = intent_name(found.title, {*RASAS_INTENTS, *map(base_intent, todo.intents)})
     sitting, values = current(), defaultdict(list)
-    scaffold = Scaffold(sitting.project, Changes(sitting.project.folder))
+    scaffold = sitting.scaffold(Changes(sitting.project.folder))
     for example in scaffold.examples_from(found.example_texts(), "", sitting.analysis.bot):
         for entity in example.entities:
             values[entity.name].append(example.text[entity.start : entity.end])
-    return {"found": found, "lines": Slice.of(found.lines), "suggested": suggested, "values": values}
+    return {"found": found, "lines": Slice.of(found.lines), "values": values}
 
 
 @_page("/doubted")
@@ -203,4 +205,4 @@ def train_page(_: Todo) -> dict[str, Any]:
 
 @pages.get("/progress")
 def progress() -> dict[str, Any]:
-    return {"progress": render("progress.html")} if current().is_training else {"reload": True}
+    return {"progress": render("progress.html")} if current().is_training else {"trained": True}

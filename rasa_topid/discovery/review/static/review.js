@@ -13,6 +13,17 @@ const orders = {
   },
   tally: (html) => (byId("tally").innerHTML = html),
   progress: (html) => byId("progress") && (byId("progress").innerHTML = html),
+  renamed({ title, intent }) {
+    document.title = title;
+    byId("new").elements.intent.defaultValue = intent; // What the builder typed there stays.
+  },
+  trained() {
+    if (byId("progress")) return reload();
+    // Another page stays as it is, since the builder may be typing there.
+    const notice = document.querySelector("[data-poll]");
+    notice.removeAttribute("data-poll");
+    [notice.firstElementChild.textContent, notice.lastElementChild.textContent] = ["Training has ended.", "See the result"];
+  },
   turns(html) {
     byId("turns").innerHTML = html;
     showLastTurn();
@@ -34,19 +45,17 @@ async function ask(address, options) {
   for (const [order, value] of Object.entries(answer)) await orders[order](value);
 }
 
-// Takes the page anew, and keeps the scroll position, the open folds and what was ticked or typed.
+// Takes the page anew, and keeps the scroll position, the open folds and what was unticked.
 async function reload() {
   const response = await fetch(location.href);
   if (!response.ok || response.redirected) return location.reload();
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const folds = [...document.querySelectorAll("main details[id][open]")].map((fold) => fold.id);
   const unticked = new Set([...document.querySelectorAll("#teach :not(:checked)[type=checkbox]")].map((box) => box.value));
-  const reply = document.querySelector("#new textarea")?.value;
   byId("dialog").close();
   for (const id of ["nav", "main"]) byId(id).replaceWith(page.getElementById(id));
   for (const id of folds) byId(id)?.setAttribute("open", "");
   for (const box of document.querySelectorAll("#teach [type=checkbox]")) box.checked &&= !unticked.has(box.value);
-  if (reply) document.querySelector("#new textarea").value = reply;
   document.title = page.title;
   poll();
 }
