@@ -61,10 +61,8 @@ class YamlFile:
 
     def put(self, steps: Sequence[str | int], key: str, value: Any) -> None:
         """Set `key` in the mapping that `steps` lead to, from the top."""
-        expected = mapping = deepcopy(self.data)
-        for step in steps:
-            mapping = mapping[step]  # type: ignore[index]
-        mapping[key] = value
+        expected = deepcopy(self.data)
+        _at(expected, steps)[key] = value
         if expected != self.data:
             self._accept(self._ways_to_put(steps, key, value), expected, f"set {key}: {_flow(value)}")
 
@@ -89,10 +87,10 @@ class YamlFile:
     def remove(self, steps: Sequence[str | int]) -> None:
         """Delete the key, or the entry of a list, that `steps` lead to. What is left empty becomes null."""
         expected = deepcopy(self.data)
-        holder: Any = reduce(getitem, steps[:-1], expected)
+        holder = _at(expected, steps[:-1])
         del holder[steps[-1]]
         if not holder and len(steps) > 1 and not self._node(steps[:-1]).flow_style:
-            reduce(getitem, steps[:-2], expected)[steps[-2]] = None  # type: ignore[index]
+            _at(expected, steps[:-2])[steps[-2]] = None
         self._accept(self._ways_to_remove(steps), expected, f"remove '{steps[-1]}' from '{steps[0]}'")
 
     def text_lines(self, steps: Sequence[str | int]) -> dict[int, str]:
@@ -108,7 +106,7 @@ class YamlFile:
         block, lines = self.text_lines(steps), _LINE.findall(self.text)
         kept = [line for at, old in block.items() for line in (new if at == number else [old])]
         expected = deepcopy(self.data)
-        holder: Any = reduce(getitem, steps[:-1], expected)
+        holder = _at(expected, steps[:-1])
         holder[steps[-1]] = "\n".join(kept).rstrip("\n") + "\n" * holder[steps[-1]].endswith("\n")
         indent = " " * (len(lines[number - 1]) - len(lines[number - 1].lstrip(" ")))
         lines[number - 1 : number] = [indent + line + self._newline for line in new]
@@ -125,8 +123,8 @@ class YamlFile:
     def _ways_to_remove(self, steps: Sequence[str | int]) -> Iterator[str]:
         holder, last = self._node(steps[:-1]), steps[-1]
         if holder.flow_style:
-            rest = deepcopy(reduce(getitem, steps[:-1], self.data))
-            del rest[last]  # type: ignore[arg-type]
+            rest = deepcopy(_at(self.data, steps[:-1]))
+            del rest[last]
             yield self.text[: holder.start_mark.index] + _flow(rest) + self.text[holder.end_mark.index :]
         elif first := (holder.value[last:] if isinstance(last, int) else _entry(holder, last)):
             mark = first[0].start_mark
@@ -250,6 +248,10 @@ class YamlFile:
         if head.lstrip("\ufeff") and not head.endswith(("\r", "\n")):
             head += self._newline
         return head + "".join(line + self._newline for line in lines) + text[place:]
+
+
+def _at(data: Any, steps: Sequence[Any]) -> Any:
+    return reduce(getitem, steps, data)
 
 
 def _entry(mapping: Any, key: str) -> tuple[Any, Any] | None:
