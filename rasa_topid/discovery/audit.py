@@ -170,7 +170,7 @@ def suspects(bot: Clarifier) -> Iterator[Suspect]:
             continue
         likeness = vectors @ vectors[position]
         likeness[position] = -1
-        neighbour = examples[np.where(intents == likelier, likeness, -1).argmax()].text
+        neighbour = examples[int(np.where(intents == likelier, likeness, -1).argmax())].text
         theirs, own = (np.sort(likeness[intents == name])[-3:] for name in (likelier, example.intent))
         # An intent's only example has no fellows to be unlike.
         is_nearer = len(own) > 1 and theirs.mean() - own[own > -1].mean() > _NEARER

@@ -10,7 +10,7 @@ from rasa_topid.encoder import unit
 _FEWEST_FOR_A_GRAPH = 8
 _MOST_CLUSTERS = 400
 # All that follows was chosen on the development sets of benchmarks/discover_sets.py.
-_NEIGHBOURS_BY_ROOT = 0.4
+_NEIGHBOURS_BY_ROOT = 0.5
 _SMOOTHING_STEPS = 2
 STRAY = 0.3
 """A vector whose cosine to every other in its cluster is lower stands alone."""
@@ -27,7 +27,7 @@ def centres(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return unit(_members(labels) @ vectors)
 
 
-def merge_alike(vectors: np.ndarray, labels: np.ndarray, *, least: float = 0.58) -> np.ndarray:
+def merge_alike(vectors: np.ndarray, labels: np.ndarray, *, least: float = 0.7) -> np.ndarray:
     """Join clusters whose members are almost as like each other's as their own."""
     labels = _renumbered(labels)
     # The more clusters there are, the closer true neighbours stand.
@@ -53,7 +53,7 @@ def _communities(vectors: np.ndarray) -> np.ndarray:
     vectors = unit(vectors - vectors.mean(axis=0))
     places = _smoothed(vectors)
     tree = ward(np.sqrt(np.maximum(2 - 2 * squareform(places @ places.T, checks=False), 0)))
-    counts = np.unique(np.geomspace(2, min(len(vectors) // 2, _MOST_CLUSTERS), 48).astype(int))
+    counts = np.unique(np.geomspace(2, min(len(vectors) // 2, _MOST_CLUSTERS), 36).astype(int))
     cuts = (_settled(vectors, fcluster(tree, count, "maxclust")) for count in counts)
     labels = max(cuts, key=lambda cut: _silhouette(places, cut))
     # Ward cuts a common request into pieces.

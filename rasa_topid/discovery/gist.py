@@ -109,6 +109,11 @@ def _opens(words: Sequence[Word], place: int) -> bool:
     # Neither "many days" of "how many days", nor "sent didn't arrive" of "the money I sent didn't arrive".
     if before in _QUESTION_WORDS or (word.word_class == "VERB" and after == "AUX"):
         return False
+    # Nor "received card" of "haven't received card".
+    if word.word_class != "NOUN" and any(
+        "not" in english.spelt_out(w.text.lower()) for w in words[max(place - 2, 0) : place]
+    ):
+        return False
     return (text in _OPENING_NEGATIONS and after != "PRON") or (
         word.word_class in _CONTENT and text not in _FRAMING
     )

@@ -11,6 +11,7 @@ import numpy as np
 from rasa_topid import english
 from rasa_topid.discovery.export import one_line
 from rasa_topid.discovery.gist import LONGEST_PHRASE, Gist, gist_of, is_framing
+from rasa_topid.discovery.proper_names import name_spans
 from rasa_topid.discovery.reader import READ_CHARACTERS, Reader, masked_start
 from rasa_topid.discovery.triage import Distinct
 from rasa_topid.discovery.wordings import spread
@@ -29,8 +30,8 @@ _SUPPORT = 0.3
 """For the share of the group's messages that have its words."""
 _LEFT_OUT = 0.15
 """For the share of each word that it lacks and over `_TYPICAL` of the messages have, such as their "not"."""
-_BARE = 0.1
-"""Against one word, which names a topic and no request."""
+_NARROW, _MOST = 0.1, 0.5
+"""Against one word, which names no request, and against a company or person that most messages lack."""
 _REQUEST_BONUS = 0.12
 """For an action and its object, in full if `_TYPICAL` of the messages ask for that action."""
 _TYPICAL = 0.3
@@ -103,10 +104,16 @@ def _ranked(sample: Sample, other_centres: np.ndarray, reader: Reader) -> list[s
     def merit(name: str) -> float:
         is_request = any(f"{name} ".startswith(f"{request} ") for request in requests)
         asking = min(actions[name.split()[0]] / len(sample) / _TYPICAL, 1) * is_request
-        vector = reader.analyse(name).encoding.sentence
+        encoding = reader.analyse(name).encoding
+        vector = encoding.sentence
+        is_one_case = any(max(own_shares(name[slice(*span)])) < _MOST for span in name_spans(encoding))
         likeness = float(vector @ middle - _CONTRAST * (other_centres @ vector).max(initial=0))
         left_out = sum(shares[word] for word in sorted(common - _stems(name)))
-        wording = _SUPPORT * fmean(own_shares(name)) - _LEFT_OUT * left_out - _BARE * (" " not in name)
+        wording = (
+            _SUPPORT * fmean(own_shares(name))
+            - _LEFT_OUT * left_out
+            - _NARROW * (" " not in name or is_one_case)
+        )
         return likeness + wording + _REQUEST_BONUS * asking - _A_WORD * name.count(" ")
 
     names = dict.fromkeys([*(request for request, _ in requests.most_common(_REQUESTS)), *likely])

@@ -9,9 +9,9 @@ from rasa_topid.parallel import chunks
 
 _COMPARED = 10_000
 # Chosen on validation splits, with other intents removed than in benchmarks/discover_removed.py.
-_NEIGHBOURS = 5
-_NEAR = 0.6
-_LEAST_UNKNOWN = 0.3
+_NEIGHBOURS = 10
+_NEAR = 0.5
+_LEAST_UNKNOWN = 0.18
 
 
 def unmet(distinct: Sequence[Distinct]) -> list[Distinct]:
