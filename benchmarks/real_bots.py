@@ -17,6 +17,8 @@ from rasa_topid import Clarifier
 from rasa_topid.intents.examples import Entity, Example
 
 _MARKUP = re.compile(r"\[([^\]]+)\](?:\((\w+)[^)]*\)|\{[^}]*?\"entity\":\s*\"([^\"]+)\"[^}]*\})")
+_FOLLOW_UPS = Path(__file__).with_name("follow_ups.jsonl")
+"""Model-written. A follow-up is scored if the message before it ran."""
 _TRAINED, _SENT, _ONE_INTENT_IN = 8, 4, 7
 
 Results = Iterator[tuple[str, bool, str]]
@@ -90,6 +92,13 @@ def score_messages(bot: Clarifier, rows: list[dict]) -> Results:
             yield f"{kind}: declined", not (acted or offered), said
         elif kind == "no-request":
             yield "no request: ran", bool(ran & set(row["forbid"])), said
+        elif kind == "follow-up":
+            second = bot.respond(row["then"], turn.state)
+            after = {request.intent for request in second.requests}
+            if ran:
+                said = f"{said}; {row['then']} {row['then_intents']} -> {sorted(after)}"
+                yield "follow-up: at once", bool(after) and after <= set(row["then_intents"]), said
+                yield "follow-up: wrong", bool(after - set(row["then_intents"])), said
         else:
             for intent, reply in row["replies"].items():
                 after = (
@@ -131,7 +140,8 @@ def print_figures(results: Results, show: str | None) -> None:
 
 def _results(data: Path, *, with_left_out: bool) -> Results:
     for folder, examples in real_bots(data).items():
-        if customers := read_rows(folder / "customers.jsonl"):
+        follow_ups = [row for row in read_rows(_FOLLOW_UPS) if row["bot"] == folder.name]
+        if customers := read_rows(folder / "customers.jsonl") + follow_ups:
             yield from score_messages(Clarifier.fit(examples), customers)
         if with_left_out:
             trained, rows = leave_out(examples)

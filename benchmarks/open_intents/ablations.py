@@ -1,6 +1,9 @@
 """Our versions of the paper's tables 2 to 4 and figure 4, on shortened training, as Markdown rows.
 
 python -m benchmarks.open_intents.ablations DATA WORK [PART ...]
+
+WORK is the folder that `python -m training` filled, with the development texts parsed too:
+python training/parse.py en_core_web_md < DATA/open-intents/dev.jsonl > WORK/parsed-dev.jsonl
 """
 
 import sys

@@ -12,10 +12,10 @@ from rasa_topid.intents.model import IntentModel
 from rasa_topid.intents.scorer import Belief
 from rasa_topid.message import Message
 
-_FOLLOW_UP = 0.15
+_FOLLOW_UP = 0.08
 """From this chance on, a message is read again after the request before it."""
-_SAME_AGAIN = 2.0
-"""How much likelier a follow-up is to keep the last intent."""
+_SAME_AGAIN, _UNKNOWN_AGAIN = 2.5, 0.3
+"""How much likelier than a first message a follow-up is to keep the last intent, and to have none."""
 _EXPECTED = 6.0
 """How much likelier an intent is when it answers the bot's question."""
 _SHORT_ANSWER = 4
@@ -52,7 +52,7 @@ def as_follow_up(belief: Belief, message: Message, previous: Previous, model: In
         return belief
     after = model.belief(message.after(previous.text))
     weights = after.chances * np.where(np.array(model.intents) == previous.intent, _SAME_AGAIN, 1)
-    after = Belief.of(weights, after.unknown, after.closeness)
+    after = Belief.of(weights, _UNKNOWN_AGAIN * after.unknown, after.closeness)
     # Where the message means nothing alone, leaning on the last one is the likelier reading.
     leaning, alone = (
         message.follow_up_chance * (1 - after.unknown),
