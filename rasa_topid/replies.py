@@ -15,17 +15,21 @@ from rasa_topid.slack_text import plain_text
 # `python -m benchmarks.replies` shows what each of these trades.
 _CONSENT = 0.8
 """The least chance of a yes, a place or "both" that runs a flow. Plain ones score far higher."""
-_FRAGMENT_WORDS = 6
-"""A reply no longer than this, with no request of its own, means little without the question."""
-_FRAGMENT_FIT, _SENTENCE_FIT = 0.08, 0.35
+_FRAGMENT_VAGUENESS, _FRAGMENT_WORDS = 0.15, 4
+"""A reply that is this vague alone, or this short and no request, means little without the question."""
+_CONTENT = 0.2
+"""The least chance that it names anything, and does not put off choosing, ask back or refuse."""
+_FRAGMENT_FIT, _SENTENCE_FIT = 0.06, 0.55
 """The least chance that a reply names one of the options. A fragment is far likelier to be an answer than
 the intent model can know, while a sentence has to fit as a first message would."""
 _SHARE = 0.6
 """The least share of that chance which one option must have."""
-_CHANGE_FIT, _CHANGE_SHARE = 0.2, 0.75
+_CHANGE_FIT, _CHANGE_SHARE = 0.4, 0.7
 """Below either, an option that changes something is confirmed first."""
 _SURE = 0.7
 """The least chance of an intent that nobody chose from a list: one not offered, or a single option."""
+_UNMISTAKABLE = 0.9
+"""From this chance of an intent on, a question asks for that intent and not about the options."""
 _LONGEST_ANSWER = 400
 """In characters. A longer reply is a message in its own right."""
 
@@ -80,18 +84,19 @@ def _without_markup(reply: Message) -> Message:
 
 def _picks(reply: Message, exact: ExactReader) -> Picks | None:
     picks = exact.read(reply.text)
-    if picks is None and reply.answer_chances[[Answer.POSITION, Answer.BOTH]].sum() >= _CONSENT:
+    if picks is None and reply.answer_chances[[Answer.POSITION, Answer.BOTH]].max() >= _CONSENT:
         picks = exact.read(reply.text, skip_unknown=True)
         return picks if picks and (picks.chosen or "both" in picks.said) else None
     return picks
 
 
 def _is_fragment(reply: Message) -> bool:
-    return len(reply.text.split()) <= _FRAGMENT_WORDS and not reply.reading.intents
+    is_short = len(reply.text.split()) <= _FRAGMENT_WORDS
+    return reply.vagueness >= _FRAGMENT_VAGUENESS or (is_short and not reply.reading.intents)
 
 
 def _is_hedged(reply: Message) -> bool:
-    return reply.whole.stance in (Stance.RULES_OUT, Stance.SUPPOSES)
+    return reply.whole.stance in (Stance.RULES_OUT, Stance.SUPPOSES, Stance.REPORTS)
 
 
 class _Reader:
@@ -184,26 +189,45 @@ class _Reader:
             return Reply("new")
         best = verdict.candidates[0]
         is_elsewhere = (
-            verdict.kind != "decline" and best.intent not in self._intents and self._judge.can_offer(best.intent)
+            verdict.kind != "decline"
+            and best.intent not in self._intents
+            and self._judge.can_offer(best.intent)
         )
-        if is_elsewhere and best.confidence >= _SURE and reply.answer != Answer.WAIT:
+        least = _UNMISTAKABLE if reply.answer == Answer.ASKS_BACK else _SURE
+        if is_elsewhere and best.confidence >= least and reply.answer != Answer.WAIT:
             return Reply("new")
+        # "How much is it?" asks back, unless telling the price is an option.
+        is_answered = (
+            verdict.kind == "run" and best.intent in self._intents and self._is_harmless(best.intent)
+        )
+        if is_answered and best.confidence >= _UNMISTAKABLE and reply.answer != Answer.WAIT:
+            return Reply("chosen", (best.intent,))
         if choice := self._choice(reply):
             return choice
         if reply.answer != Answer.CONTENT:
             return Reply(_KIND_OF_ANSWER.get(reply.answer, "unclear"))
         if _is_fragment(reply):
-            return self._unoffered(reply) or Reply("new" if is_elsewhere and verdict.kind == "run" else "unclear")
+            return self._unoffered(reply) or Reply(
+                "new" if is_elsewhere and verdict.kind == "run" else "unclear"
+            )
         return Reply("new" if is_elsewhere or verdict.reason == "unmet" else "unclear")
 
     def _choice(self, reply: Message) -> Reply | None:
         """None unless the reply names something, and that is among the options."""
-        chances = self._judge.choose(reply, self._asked_about, self._intents)[:-1]
         # "Yes, the one for my salary" names one too.
-        fit = chances.sum() * reply.answer_chances[[Answer.CONTENT, Answer.YES]].sum()
+        content = reply.answer_chances[[Answer.CONTENT, Answer.YES]].sum()
+        if content < _CONTENT:
+            return None
+        chances = self._judge.choose(reply, self._asked_about, self._intents)[:-1]
+        fit = content * chances.sum()
         if self._is_confirmation:
-            is_request = fit >= _SURE and not _is_fragment(reply)
-            return Reply("chosen", self._intents) if is_request and not _is_hedged(reply) else None
+            # "Block it" asks for it again, and "my card" does not.
+            is_request = self._is_harmless(self._intents[0]) or bool(reply.reading.intents)
+            return (
+                Reply("chosen", self._intents)
+                if fit >= _SURE and is_request and not _is_hedged(reply)
+                else None
+            )
         if fit < (_FRAGMENT_FIT if _is_fragment(reply) else _SENTENCE_FIT):
             return None
         intent, share = self._intents[int(chances.argmax())], chances.max() / chances.sum()
@@ -211,9 +235,10 @@ class _Reader:
             return Reply("chosen", (intent,))
         if reply.answer != Answer.CONTENT and fit < _SENTENCE_FIT:
             return None
-        if share < _SHARE or _is_hedged(reply):
+        if share < _SHARE or reply.whole.stance == Stance.RULES_OUT:
             return Reply("unclear")
-        return Reply("chosen" if fit >= _CHANGE_FIT and share >= _CHANGE_SHARE else "unclear", (intent,))
+        is_sure = fit >= _CHANGE_FIT and share >= _CHANGE_SHARE and not _is_hedged(reply)
+        return Reply("chosen" if is_sure else "unclear", (intent,))
 
     def _unoffered(self, reply: Message) -> Reply | None:
         """ "A business one": a fragment that completes the vague message in a way that was not offered."""

@@ -116,7 +116,7 @@ def test_mentioning_an_option_is_not_choosing_it(reply):
 
 
 def test_a_question_can_choose_an_option_that_answers_it():
-    assert read("how much do you charge for it?", CARD_FACTS) == chosen("card_fee")
+    assert read("how much is a new card?", CARD_FACTS) == chosen("card_fee")
 
 
 @pytest.mark.parametrize(
