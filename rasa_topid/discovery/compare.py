@@ -102,7 +102,7 @@ class Kind(Enum):
 
     WRONG = Level.RISKY, "Now runs the wrong flow"
     REROUTED = Level.RISKY, "Now runs another flow"
-    NEWLY_RUN = Level.RISKY, "Now runs a flow that it did not get"
+    NEWLY_RUN = Level.RISKY, "Now runs a flow, and did not before"
     REFUSED = Level.UNSERVED, "Now refused"
     DROPPED = Level.UNSERVED, "Now served only in part"
     ASKED = Level.UNSERVED, "Now asked about"
@@ -167,8 +167,7 @@ class Comparison:
     def verdict(self) -> str:
         if not self.changes:
             return f"No outcome changed, of {self.messages:,}."
-        words = ("risky", "no longer served at once", "changed otherwise", "better")
-        parts = [f"{self.count(level):,} {words[level]}" for level in Level if self.count(level)]
+        parts = [f"{self.count(level):,} {level.name.lower()}" for level in Level if self.count(level)]
         return f"{self.count(*Level):,} of {self.messages:,} outcomes changed: {', '.join(parts)}."
 
 

@@ -123,7 +123,7 @@ def test_a_plain_model_is_compared_with_ours(command, trained_hotel, browser, tm
         "--allow",
         2,
     )
-    assert "no longer served at once" in out
+    assert " unserved" in out
     browser.open(tmp_path / "results/compare.html", 500)
     assert browser.value("document.documentElement.scrollWidth <= innerWidth")
     refused = browser.texts(".unserved .change bdi")

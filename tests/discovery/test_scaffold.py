@@ -216,7 +216,7 @@ def test_examples_are_found_moved_reworded_and_deleted_at_their_lines(project, c
     files.reword("a pizza please", "order", "a [small](size) pizza: now")
     files.reword("when are you open", "faq/hours", "opening hours?")
     files.delete("hi", "greet")
-    files.add([Example("are you open", "faq/hours")])
+    files.add_written("are you open", "faq/hours")
     changes.apply()
     assert examples_of(project) == [
         ("greet", "hello"),

@@ -104,5 +104,5 @@ def _reason(entry: Mapping[str, Any], text: str, examples: NearestExample) -> Re
         because = _DECLINED.get(entry.get("reason") or entry["kind"], "No intent serves this request.")
         verb, subject = "declined", ""
     shown = [found for found in ranked[:_MOST_SHOWN] if found[1] >= _LEAST_SHOWN]
-    nearest = examples.find(text, ranked[0][0]) if ranked else None
+    nearest = examples.find(text, ranked[0][0]) if shown else None
     return Reason(verb, subject, because, shown, nearest[0] if nearest else None)

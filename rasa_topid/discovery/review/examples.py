@@ -114,6 +114,10 @@ class ExampleFiles:
             self._append(intent, own)
         return added
 
+    def add_written(self, written: str, intent: str) -> None:
+        """Add an example that the builder typed, with its markup."""
+        self._append(intent, [self._checked(written)])
+
     def move(self, text: str, intent: str, target: str) -> None:
         """Give an example another intent. It keeps its markup."""
         written = self._found(text, intent)[0].written
@@ -122,12 +126,8 @@ class ExampleFiles:
             self._append(target, [written])
 
     def reword(self, text: str, intent: str, written: str) -> None:
-        if not (written := one_line(written)):
-            raise TopidError("The new wording is empty. Type one, or delete the example.")
         first, *copies = self._found(text, intent)
-        for other in self.all():
-            if plain(other.text) == plain(without_markup(written)) != plain(text):
-                raise TopidError(f'"{written}" is an example of {other.intent} already. Word it otherwise.')
+        written = self._checked(written, in_place_of=text)
         self._remove(copies)
         file = self._changes.yaml(first.file)
         if isinstance(first.steps[-1], int):
@@ -140,6 +140,14 @@ class ExampleFiles:
         if len(places) == sum(place.intent == intent for place in self.all()):
             raise TopidError(f"{intent} would have no example left. Remove the intent and its rules by hand.")
         self._remove(places)
+
+    def _checked(self, written: str, in_place_of: str = "") -> str:
+        if not (written := one_line(written)):
+            raise TopidError("The example is empty. Type one.")
+        for other in self.all():
+            if plain(other.text) == plain(without_markup(written)) != plain(in_place_of):
+                raise TopidError(f'"{written}" is an example of {other.intent} already. Word it otherwise.')
+        return written
 
     def _found(self, text: str, intent: str) -> list[Place]:
         if not (places := self.places(text, intent)):

@@ -134,6 +134,9 @@ def fix(sitting: Sitting, changes: Changes) -> str:
     if target := request.form.get("move"):
         files.move(text, intent, target)
         return f"Move an example from {intent} to {target}"
+    if target := request.form.get("add"):
+        files.add_written(request.form["written"], target)
+        return f"Add an example to {target}"
     if "delete" in request.form:
         files.delete(text, intent)
         return f"Delete an example of {intent}"
@@ -185,6 +188,13 @@ def say() -> Answer:
     title, text = _pair(request.form["button"]) if "button" in request.form else ("", text)
     current().say(text, title)
     return {"turns": render("turns.html")}
+
+
+@runs.post("/try")
+def try_alone() -> Answer:
+    """A logged message, as the first of a conversation."""
+    current().chat = Chat()
+    return say()
 
 
 @runs.post("/new-chat")

@@ -98,7 +98,7 @@ document.addEventListener("submit", (event) => {
   if (form.ariaBusy === "true" && !isSavedOnChange) return;
   const address = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new URLSearchParams(new FormData(form, button));
-  const pending = address === "say" ? showSending(form, button) : null;
+  const pending = ["say", "try"].includes(address) ? showSending(form, button) : null;
   document.querySelectorAll(".error").forEach((alert) => alert.remove());
   form.ariaBusy = "true";
   const send = () =>
