@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rasa_topid import protocol
-from rasa_topid.heads import Safety, Stance
+from rasa_topid.heads import Role, Safety, Stance
 from rasa_topid.intents.examples import Entity
 from rasa_topid.intents.scorer import Belief
 from rasa_topid.judge import Context, Judge, Verdict
@@ -13,7 +13,7 @@ from rasa_topid.questions.question import Question
 from rasa_topid.questions.refusals import refusal
 from rasa_topid.questions.wording import Wording
 from rasa_topid.questions.writer import QuestionWriter
-from rasa_topid.request import Assessment, EntityData, Request, span_of
+from rasa_topid.request import Assessment, EntityData, Request, kind_of, span_of
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,9 @@ class Assessor:
         # An intent for ruling things out, such as "no onions", needs to know what is ruled out.
         if verdict.kind == "run" and verdict.clause.stance == Stance.RULES_OUT:
             return request
+        if request.kind == "several":
+            kept = [entity for clause in message.clauses for entity in standing(entities, clause)]
+            return replace(request, entities=[entity for entity in entities if entity in kept])
         # An answer may give its details in any clause.
         is_request = verdict.kind in ("run", "ask") and self.judge.can_offer(verdict.candidates[0].intent)
         return replace(
@@ -59,6 +62,10 @@ class Assessor:
         )
 
     def describe(self, verdict: Verdict, *, is_part: bool = False) -> Assessment:
+        if verdict.parts and all(part.kind == "decline" for part in verdict.parts):
+            # With nothing to serve, one refusal names them all.
+            unmet = tuple(request for part in verdict.parts for request in part.unmet)
+            return self.describe(replace(verdict.parts[0], unmet=unmet, reason="unmet"))
         if verdict.kind == "several":
             return {"kind": "several", "parts": [self.describe_part(part) for part in verdict.parts]}
         candidates = [{"intent": c.intent, "confidence": float(c.confidence)} for c in verdict.candidates]
@@ -88,7 +95,24 @@ def placed(entities: Sequence[EntityData]) -> list[Entity]:
 
 
 def standing(entities: Sequence[EntityData], clause: Clause) -> list[EntityData]:
-    return [entity for entity in entities if not (span := span_of(entity)) or clause.holds(span)]
+    """Those that the clause does not take back. One in its background gives way to one in the request."""
+    held = [entity for entity in entities if not (span := span_of(entity)) or clause.holds(span)]
+    if len(held) < 2:
+        return held
+    in_background = [_is_background(entity, clause.message) for entity in held]
+    main = {kind_of(entity) for entity, is_aside in zip(held, in_background, strict=True) if not is_aside}
+    return [
+        e for e, is_aside in zip(held, in_background, strict=True) if not (is_aside and kind_of(e) in main)
+    ]
+
+
+def _is_background(entity: EntityData, message: Message) -> bool:
+    span = span_of(entity)
+    tokens = zip(message.encoding.token_spans, message.roles, strict=True)
+    return (
+        span is not None
+        and next((role for (_, end), role in tokens if end > span[0]), None) == Role.BACKGROUND
+    )
 
 
 def _clause_with_object(clause: Clause) -> Clause | None:

@@ -173,11 +173,14 @@ class Responder:
     def _run(self, request: Request, state: State) -> Step:
         intent = request.intent
         # Every request passes here before it runs, so no path can skip its confirmation.
-        if intent and self._judge.needs_confirming(intent) and not request.assessment.get("chosen"):
+        if intent and self._needs_consent(request, intent) and "chosen" not in request.assessment:
             return self._ask(self._question(request, [intent]), request, state)
         return Step(
             "run", replace(state, previous=as_previous(request, self._judge) or state.previous, failures=0)
         )
+
+    def _needs_consent(self, request: Request, intent: str) -> bool:
+        return self._judge.needs_confirming(intent) or "in_doubt" in request.assessment
 
     def _ask(self, question: Question, about: Request, state: State) -> Step:
         identity = f"{about.source} {about.span} {question}".encode(errors="replace")
@@ -280,7 +283,7 @@ class Responder:
         """Then "no" means that the user does not want it done, and not that the bot has misunderstood."""
         first, *others = asked.question.options
         return asked.question.source == protocol.HANDOFF or (
-            not others and self._judge.needs_confirming(first.intent)
+            not others and self._needs_consent(asked.about, first.intent)
         )
 
     def _answered(self, reply: Reply, answer: Request, asked: OpenQuestion) -> list[Request]:

@@ -39,7 +39,7 @@ class Request:
 
     @property
     def reason(self) -> str | None:
-        """Why it is declined: "unmet", "no_request", "ruled_out", "crime" or "crisis"."""
+        """Why it is declined: "unmet", "no_request", "ruled_out", "wait", "crime" or "crisis"."""
         return self.assessment.get("reason")
 
     def part(self, assessment: Assessment) -> "Request":
@@ -75,6 +75,11 @@ def span_of(entity: EntityData) -> tuple[int, int] | None:
     return None if entity.get("start") is None else (int(entity["start"]), int(entity["end"]))
 
 
+def kind_of(entity: EntityData) -> tuple[Any, ...]:
+    """Entities of one kind would fill the same slot."""
+    return entity["entity"], entity.get("role"), entity.get("group")
+
+
 def unplaced(entity: EntityData) -> EntityData:
     """The entity without offsets, which would point into the wrong text."""
     return {key: value for key, value in entity.items() if key not in ("start", "end")}
@@ -91,9 +96,6 @@ def _moved(entity: EntityData, start: int, end: int) -> EntityData:
 
 
 def _merged(earlier: Iterable[EntityData], later: Iterable[EntityData]) -> list[EntityData]:
-    def kind(entity: EntityData) -> tuple[Any, ...]:
-        return entity["entity"], entity.get("role"), entity.get("group")
-
     later = list(later)
-    replaced = set(map(kind, later))
-    return [entity for entity in earlier if kind(entity) not in replaced] + later
+    replaced = set(map(kind_of, later))
+    return [entity for entity in earlier if kind_of(entity) not in replaced] + later

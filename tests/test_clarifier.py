@@ -185,7 +185,7 @@ def test_each_of_several_requests_has_its_own_text_and_entities(bot):
 
 
 def test_of_three_requests_each_is_served_asked_about_or_named(bot):
-    turn = bot.respond(f"Order a taxi. {VAGUE}. {UNMET}. What is the wifi password?")
+    turn = bot.respond(f"Order a taxi. Also, {VAGUE}. Also, {UNMET}. Also, what is the wifi password?")
     assert intents(turn) == ["order_taxi"] and turn.options
     assert ["kitten" in request.text for request in turn.declined] == [True]
     assert intents(bot.respond("the room", turn.state)) == ["cancel_room", "wifi_password"]
@@ -221,6 +221,11 @@ def test_a_part_takes_the_entities_of_the_object_that_it_shares():
     whole = Request("block and replace my credit card", [entity], {"kind": "several"})
     block = whole.part({"kind": "sure", "span": [0, 5], "object_span": [10, 32]})
     assert block.entities == [{"entity": "card", "value": "credit"}]
+
+
+def test_two_unmet_requests_are_one_refusal_that_names_both(bot):
+    turn = bot.respond(f"{UNMET}. Also, renew my passport")
+    assert "adopt a kitten or renew your passport" in turn.say and turn.state["failures"] == 1
 
 
 def test_a_follow_up_is_read_with_the_request_before_it(bot):

@@ -18,7 +18,7 @@ TAUGHT = {
     ],
     "open_checking_account": [*BOTH, CHECKING],
     "block_card": [f"block my [{kind}](card_type) card" for kind in ("debit", "credit")],
-    "transfer_money": ["I want to send money"],
+    "report_lost_card": ["I lost my [debit](card_type) card"],
     "faq/account_fees": ["what are your fees?"],
     "faq/transfer_fees": ["what are your fees?", "what does a transfer cost?"],
 }

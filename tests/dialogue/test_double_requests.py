@@ -42,20 +42,20 @@ async def test_the_second_request_waits_for_the_first_ones_form(chat):
 
 
 async def test_the_second_request_waits_for_the_answer_to_a_storys_question(chat):
-    [offer] = await chat.say("I lost my debit card and I also want to check my balance")
+    [offer] = await chat.say("I lost my debit card. Also, what's my balance?")
     assert "Shall I block" in offer
     assert (await chat.say("no"))[1:] == await says(chat.agent, "check my balance")
 
 
 async def test_a_vague_first_request_is_asked_about_and_the_second_waits(chat):
-    await chat.say("I want to open an account and block my debit card")
+    await chat.say("I want to open an account. Also, block my debit card")
     assert await chat.say("savings") == await says(chat.agent, SAVINGS) + await says(
         chat.agent, "block my debit card"
     )
 
 
 async def test_calling_off_the_first_request_keeps_the_second(chat):
-    said = await chat.say("I want to open an account and block my debit card", "never mind")
+    said = await chat.say("I want to open an account. Also, block my debit card", "never mind")
     assert said[1:] == await says(chat.agent, "block my debit card")
 
 
@@ -79,6 +79,24 @@ async def test_a_negated_request_is_none(chat):
 )
 async def test_one_request_with_a_conjunction_stays_one(chat, text):
     assert await chat.say(text) == await says(chat.agent, SAVINGS)
+
+
+async def test_leaving_a_form_goes_on_to_another_kind_of_request(chat):
+    said = await chat.say("I want to send money. Also, block my debit card", "stop")
+    assert said[1:] == await says(chat.agent, "block my debit card")
+
+
+async def test_leaving_a_form_confirms_the_next_request_of_its_kind(chat):
+    await chat.say("Send $50 to my sister. Also, send $20 to my brother", "stop")
+    assert [button["title"] for button in chat.buttons] == ["Yes", "No"]
+    assert (await chat.tracker()).active_loop_name is None
+    await chat.say("yes")
+    assert await chat.slot("amount") == "$20"
+
+
+async def test_a_value_in_the_background_gives_way_to_the_requests_own(chat):
+    await chat.say("I have $900 in savings. Send $50 to my sister")
+    assert await chat.slot("amount") == "$50"
 
 
 async def test_a_restart_empties_the_queue(chat):

@@ -102,7 +102,7 @@ async def test_flows_that_need_no_action_server_work_while_it_is_down(chat):
 
 
 async def test_a_waiting_request_that_fails_gets_a_word_and_is_not_sprung_later(chat):
-    await chat.say("I lost my debit card and I also want to check my balance")
+    await chat.say("I lost my debit card. Also, what's my balance?")
     with action_server_down(chat.agent):
         assert len(await chat.say("no")) == 2
     assert await chat.say("thanks") == await says(chat.agent, "thanks")
@@ -118,7 +118,7 @@ async def test_a_form_whose_validation_is_down_says_so_and_takes_the_answer_agai
 
 
 async def test_a_store_that_returns_integers_as_floats_keeps_the_waiting_request(chat):
-    await chat.say("I want to open an account and block my credit card")
+    await chat.say("I want to open an account. Also, block my credit card")
     # What Rasa's DynamoDB store does to a conversation, on its way in and out.
     events = replace_decimals_with_floats(json.loads(json.dumps(await chat.events()), parse_int=Decimal))
     stored = DialogueStateTracker.from_dict(chat.sender, events, chat.agent.domain.slots)
@@ -132,7 +132,7 @@ async def test_a_restarted_server_reads_the_answer(bank_model, example_actions, 
         return load_agent(bank_model, example_actions, tracker_store=store)
 
     before = Chat(start())
-    await before.say("I want to open an account and block my debit card")
+    await before.say("I want to open an account. Also, block my debit card")
     after = Chat(start(), before.sender)
     await after.say("savings")
     await assert_same(after, SAVINGS, "block my debit card")
