@@ -1,4 +1,4 @@
-"""Labelled sets for scoring discovery. Every setting is chosen on the development sets alone."""
+"""Labelled sets for scoring discovery. Settings are chosen on the development sets and the insurance calls."""
 
 import random
 from collections import defaultdict

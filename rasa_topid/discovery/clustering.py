@@ -9,8 +9,8 @@ from rasa_topid.encoder import unit
 
 _FEWEST_FOR_A_GRAPH = 8
 _MOST_CLUSTERS = 400
-# All that follows was chosen on the development sets of benchmarks/discover_sets.py.
-_NEIGHBOURS_BY_ROOT = 0.5
+# All that follows was chosen on the development sets and the insurance calls of benchmarks/discover_sets.py.
+_NEIGHBOURS_BY_ROOT = 0.55
 _SMOOTHING_STEPS = 2
 STRAY = 0.3
 """A vector whose cosine to every other in its cluster is lower stands alone."""
@@ -27,11 +27,11 @@ def centres(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return unit(_members(labels) @ vectors)
 
 
-def merge_alike(vectors: np.ndarray, labels: np.ndarray, *, least: float = 0.7) -> np.ndarray:
+def merge_alike(vectors: np.ndarray, labels: np.ndarray, *, least: float = 0.64) -> np.ndarray:
     """Join clusters whose members are almost as like each other's as their own."""
     labels = _renumbered(labels)
     # The more clusters there are, the closer true neighbours stand.
-    least = min(least + 0.035 * np.sqrt(labels.max() + 1), 0.9)
+    least = min(least + 0.04 * np.sqrt(labels.max() + 1), 0.9)
     while True:
         sums, sizes = _members(labels) @ vectors, np.bincount(labels).astype(np.float32)
         likeness = sums @ sums.T
@@ -57,7 +57,7 @@ def _communities(vectors: np.ndarray) -> np.ndarray:
     cuts = (_settled(vectors, fcluster(tree, count, "maxclust")) for count in counts)
     labels = max(cuts, key=lambda cut: _silhouette(places, cut))
     # Ward cuts a common request into pieces.
-    return merge_alike(vectors, labels, least=0.4)
+    return merge_alike(vectors, labels, least=0.34)
 
 
 def _smoothed(vectors: np.ndarray) -> np.ndarray:

@@ -13,12 +13,12 @@ from rasa_topid.encoder import unit
 from rasa_topid.message import Message
 from rasa_topid.open_intents.model import Word
 
-# Chosen on the development sets of benchmarks/discover_sets.py.
+# Chosen on the development sets and the insurance calls of benchmarks/discover_sets.py.
 _WORD_WEIGHTS = {"action": 2.0, "object": 1.0, "VERB": 1.2, "NOUN": 0.8, "ADJ": 0.8, "": 0.1}
 _VERB_WEIGHTS = {"action": 1.0, "VERB": 0.5}
 _NAMELESS_SHARE = 0.7
 """Not all: a name can be the request, as "Google Pay" is."""
-_STATES_WEIGHT, _VERBS_WEIGHT, _STANCE_WEIGHT = 0.7, 0.15, 0.2
+_REQUESTS_WEIGHT, _STATES_WEIGHT, _VERBS_WEIGHT, _STANCE_WEIGHT = 0.35, 0.7, 0.3, 0.2
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,11 @@ class _Views:
 
 
 def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
-    """A unit vector for each text, from four views of it.
+    """A unit vector for each text, from five views of it.
 
     They are: its sentence vector, mostly without its names, so that "buy tesla" is nearer to "buy apple"
-    than to "tesla price"; its word states, weighted by role; its verbs; and its stance.
+    than to "tesla price"; its open intents; its word states, weighted by role; its verbs, or "file a car claim"
+    would go with "quote for my car"; and its stance.
     """
     views = reader.map(partial(_views, reader), texts, "Grouping")
     verbs = sorted({verb for view in views for verb in view.verbs})
@@ -57,6 +58,10 @@ def _views(reader: Reader, text: str) -> _Views:
     vector = encoding.sentence
     if names and any(map(str.isalpha, nameless)):
         vector = vector + _NAMELESS_SHARE * (reader.analyse(nameless).encoding.sentence - vector)
+    requests = ", ".join(f"{one.action} {one.object}".lower() for one in message.whole.open_intents)
+    vector = (
+        vector + _REQUESTS_WEIGHT * (reader.analyse(requests).encoding if requests else encoding).sentence
+    )
 
     starts, name_starts = [start for start, _ in encoding.token_spans], {start for start, _ in names}
     weights, verbs = np.zeros(len(starts), np.float32), {}
