@@ -105,7 +105,8 @@ def run_model(model: Path, folder: Path, texts: Sequence[str], report: Callable[
 
     async def parse_all(agent: "Agent") -> Run:
         # A model with only NLU has no domain, so its intents show only in its rankings.
-        outcomes, intents, entry = [], set(agent.domain.intents), {}
+        outcomes, intents = [], set(agent.domain.intents)
+        entry: dict[str, Any] = {}
         for done, text in enumerate(texts):
             if done % _REPORT_EVERY == 0:
                 report(done / len(texts))
