@@ -1,11 +1,12 @@
 """A real Chromium. Import the fixture into a test module to use it."""
 
 import base64
+import json
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import pytest
-import requests
 
 from tests.servers import HOST, free_port, listens, require, serving
 
@@ -22,14 +23,17 @@ class Browser:
     """The little of the WebDriver protocol that these tests need."""
 
     def __init__(self, port, binary):
-        self.url = f"http://{HOST}:{port}/session"
+        self.port, self.url = port, "/session"
         options = {"goog:chromeOptions": {"binary": binary, "args": FLAGS}}
         self.url += "/" + self.send("", capabilities={"alwaysMatch": options})["sessionId"]
 
-    def send(self, path, **body):
-        response = requests.post(self.url + path, json=body, timeout=120)
-        assert response.ok, response.text
-        return response.json()["value"]
+    def send(self, path, method="POST", **body):
+        with closing(HTTPConnection(HOST, self.port, timeout=120)) as connection:
+            connection.request(method, self.url + path, json.dumps(body) if method == "POST" else None)
+            response = connection.getresponse()
+            value = json.load(response)["value"]
+        assert response.status == 200, value
+        return value
 
     def open(self, page, width=1280):
         """`page` is a file or an address."""
@@ -59,7 +63,7 @@ class Browser:
         self.send(f"{self._path(selector)}/value", text=f"\ue009a\ue000\ue003{keys}")
 
     def screenshot(self):
-        return base64.b64decode(requests.get(f"{self.url}/screenshot", timeout=120).json()["value"])
+        return base64.b64decode(self.send("/screenshot", "GET"))
 
     def _path(self, selector, text=""):
         element = self.wait_for(selector, text)
@@ -76,7 +80,7 @@ def chromium():
         try:
             yield opened
         finally:
-            requests.delete(opened.url, timeout=120)
+            opened.send("", "DELETE")
 
 
 @pytest.fixture(scope="module")
