@@ -167,6 +167,8 @@ nlu:
     - I'd like somewhere to save for a rainy day
     - new savings account please
     - I want to start saving and earn interest
+    - I want to open an account that earns interest
+    - I'd like to open an account to save money in
     - could you create a savings account for me?
 
 - intent: open_checking_account

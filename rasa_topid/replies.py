@@ -24,12 +24,12 @@ _FRAGMENT_FIT, _SENTENCE_FIT = 0.06, 0.55
 the intent model can know, while a sentence has to fit as a first message would."""
 _SHARE = 0.6
 """The least share of that chance which one option must have."""
-_CHANGE_FIT, _CHANGE_SHARE = 0.4, 0.7
+_CHANGE_FIT, _CHANGE_SHARE = 0.3, 0.7
 """Below either, an option that changes something is confirmed first."""
 _SURE = 0.7
-"""The least chance of an intent that nobody chose from a list: one not offered, or a single option."""
+"""The least chance of an intent that is not picked from a list: one not offered, or a single option."""
 _UNMISTAKABLE = 0.9
-"""From this chance of an intent on, a question asks for that intent and not about the options."""
+"""From this chance on, even a question or a fragment asks for that intent, whatever the options are."""
 _LONGEST_ANSWER = 400
 """In characters. A longer reply is a message in its own right."""
 
@@ -187,58 +187,53 @@ class _Reader:
         verdict = self._judge.decide(reply)
         if verdict.kind == "several" or verdict.reason in ("crisis", "crime"):
             return Reply("new")
-        best = verdict.candidates[0]
+        best, is_fragment = verdict.candidates[0], _is_fragment(reply)
         is_elsewhere = (
             verdict.kind != "decline"
             and best.intent not in self._intents
             and self._judge.can_offer(best.intent)
         )
-        least = _UNMISTAKABLE if reply.answer == Answer.ASKS_BACK else _SURE
+        least = _UNMISTAKABLE if is_fragment or reply.answer == Answer.ASKS_BACK else _SURE
         if is_elsewhere and best.confidence >= least and reply.answer != Answer.WAIT:
             return Reply("new")
-        # "How much is it?" asks back, unless telling the price is an option.
-        is_answered = (
-            verdict.kind == "run" and best.intent in self._intents and self._is_harmless(best.intent)
-        )
-        if is_answered and best.confidence >= _UNMISTAKABLE and reply.answer != Answer.WAIT:
-            return Reply("chosen", (best.intent,))
         if choice := self._choice(reply):
             return choice
         if reply.answer != Answer.CONTENT:
-            return Reply(_KIND_OF_ANSWER.get(reply.answer, "unclear"))
-        if _is_fragment(reply):
-            return self._unoffered(reply) or Reply(
-                "new" if is_elsewhere and verdict.kind == "run" else "unclear"
-            )
-        return Reply("new" if is_elsewhere or verdict.reason == "unmet" else "unclear")
+            is_new = is_elsewhere and verdict.kind == "run" and reply.answer != Answer.WAIT
+            kind = _KIND_OF_ANSWER.get(reply.answer, "unclear")
+            return Reply("new" if is_new and kind != "asks_back" else kind)
+        if is_fragment and (other := self._unoffered(reply)):
+            return other
+        stands_alone = verdict.kind == "run" or not is_fragment
+        return Reply("new" if stands_alone and (is_elsewhere or verdict.reason == "unmet") else "unclear")
 
     def _choice(self, reply: Message) -> Reply | None:
         """None unless the reply names something, and that is among the options."""
+        chances = self._judge.choose(reply, self._asked_about, self._intents)[:-1]
+        intent, is_fragment = self._intents[int(chances.argmax())], _is_fragment(reply)
+        chosen, is_harmless = Reply("chosen", (intent,)), self._is_harmless(intent)
+        # "How much is it?" asks back, unless telling the price is an option.
+        is_meant = chances.max() >= (_SURE if is_fragment else _UNMISTAKABLE)
+        if is_meant and is_harmless and reply.answer == Answer.ASKS_BACK:
+            return chosen
         # "Yes, the one for my salary" names one too.
         content = reply.answer_chances[[Answer.CONTENT, Answer.YES]].sum()
-        if content < _CONTENT:
-            return None
-        chances = self._judge.choose(reply, self._asked_about, self._intents)[:-1]
         fit = content * chances.sum()
         if self._is_confirmation:
             # "Block it" asks for it again, and "my card" does not.
-            is_request = self._is_harmless(self._intents[0]) or bool(reply.reading.intents)
-            return (
-                Reply("chosen", self._intents)
-                if fit >= _SURE and is_request and not _is_hedged(reply)
-                else None
-            )
-        if fit < (_FRAGMENT_FIT if _is_fragment(reply) else _SENTENCE_FIT):
+            is_request = is_harmless or bool(reply.reading.intents)
+            return chosen if fit >= _SURE and is_request and not _is_hedged(reply) else None
+        if content < _CONTENT or fit < (_FRAGMENT_FIT if is_fragment else _SENTENCE_FIT):
             return None
-        intent, share = self._intents[int(chances.argmax())], chances.max() / chances.sum()
-        if share >= _SHARE and self._is_harmless(intent):
-            return Reply("chosen", (intent,))
-        if reply.answer != Answer.CONTENT and fit < _SENTENCE_FIT:
+        share = chances.max() / chances.sum()
+        if is_harmless and share >= _SHARE:
+            return chosen
+        if reply.answer not in (Answer.CONTENT, Answer.YES):
             return None
         if share < _SHARE or reply.whole.stance == Stance.RULES_OUT:
             return Reply("unclear")
         is_sure = fit >= _CHANGE_FIT and share >= _CHANGE_SHARE and not _is_hedged(reply)
-        return Reply("chosen" if is_sure else "unclear", (intent,))
+        return chosen if is_sure else Reply("unclear", (intent,))
 
     def _unoffered(self, reply: Message) -> Reply | None:
         """ "A business one": a fragment that completes the vague message in a way that was not offered."""

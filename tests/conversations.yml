@@ -106,7 +106,7 @@ conversations:
   - user: I want to close my account
   - options: [close_account]
   - user: no
-  - bot: Sorry about that. Could you put it another way?
+  - bot: No problem. Let me know if you need anything else.
 
 - conversation: A lost card is blocked and replaced
   steps:

@@ -96,17 +96,17 @@ async def test_an_outage_leaves_no_amount_for_a_later_transfer(chat):
     assert await receipts(chat) == []
 
 
-async def test_a_transfer_that_fails_gets_a_word_and_is_not_sent_later(chat, monkeypatch):
+async def test_an_outage_just_before_the_sending_gets_a_word_and_nothing_is_sent_later(chat, monkeypatch):
     run = RemoteAction.run
 
-    async def fail_to_send(action, *args, **kwargs):
-        if action.name() == "action_send_transfer":
-            raise RasaException("The bank's systems are down.")
+    async def only_validate(action, *args, **kwargs):
+        if action.name() != "validate_transfer_form":
+            raise RasaException("The action server has gone down.")
         return await run(action, *args, **kwargs)
 
     await chat.say(TRANSFER, "rent")
     with monkeypatch.context() as patch:
-        patch.setattr(RemoteAction, "run", fail_to_send)
+        patch.setattr(RemoteAction, "run", only_validate)
         assert await chat.say("yes")
     await chat.say("yes")
     assert await chat.say("I want to send money to my brother") == [HOW_MUCH]
