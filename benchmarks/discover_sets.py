@@ -1,4 +1,4 @@
-"""Labelled sets for scoring discovery. Settings are chosen on the development sets and the insurance calls."""
+"""Labelled sets for scoring discovery. Settings come from the development sets and the insurance calls."""
 
 import random
 from collections import defaultdict

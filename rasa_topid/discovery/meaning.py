@@ -32,8 +32,8 @@ def meanings(texts: Sequence[str], reader: Reader) -> np.ndarray:
     """A unit vector for each text, from five views of it.
 
     They are: its sentence vector, mostly without its names, so that "buy tesla" is nearer to "buy apple"
-    than to "tesla price"; its open intents; its word states, weighted by role; its verbs, or "file a car claim"
-    would go with "quote for my car"; and its stance.
+    than to "tesla price"; its open intents; its word states, weighted by role; its verbs, or "file a car
+    claim" would go with "quote for my car"; and its stance.
     """
     views = reader.map(partial(_views, reader), texts, "Grouping")
     verbs = sorted({verb for view in views for verb in view.verbs})
