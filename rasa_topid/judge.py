@@ -44,7 +44,7 @@ _LEAST_OPTION = 0.04
 """An intent less likely than this would look silly as an option, even as the only one."""
 _USUAL_STANCE = 0.2
 """The share of an intent's examples from which a stance is one of its own."""
-_SURELY_A_REQUEST = 0.75
+_CLEARLY_OUT_OF_SCOPE = 0.75
 _RANKED = 8
 
 
@@ -232,13 +232,16 @@ class Judge:
         is_answer = bool(context.expected) and not kind.is_request
         is_asked_for = belief.closeness == 1 or is_answer or self.is_asked_for(clause, best.intent)
         is_ruled_out = clause.stance == Stance.RULES_OUT and not is_asked_for
-        if costs.futility > self._cut_offs.futility or is_ruled_out or not (options or is_asked_for):
-            verdict = Verdict("decline", clause, (best,), belief.unknown, _reason(clause, context))
-        elif kind.is_out_of_scope:
+        if kind.is_out_of_scope:
             # A bot that has an intent for this has a reply for it too.
-            is_answered = not doubts and base_intent(best.intent) != "nlu_fallback"
+            is_clear = belief.probabilities[self.model.positions[best.intent]] >= _CLEARLY_OUT_OF_SCOPE
+            is_answered = is_clear and base_intent(best.intent) != "nlu_fallback"
             verdict = Verdict("run", clause, (best,), belief.unknown)
-            verdict = verdict if is_answered else replace(verdict, kind="decline", reason="unmet")
+            verdict = (
+                verdict if is_answered else replace(verdict, kind="decline", reason=_reason(clause, context))
+            )
+        elif costs.futility > self._cut_offs.futility or is_ruled_out or not (options or is_asked_for):
+            verdict = Verdict("decline", clause, (best,), belief.unknown, _reason(clause, context))
         elif options and (doubts or not is_asked_for):
             verdict = Verdict("ask", clause, options, belief.unknown)
         else:
@@ -305,7 +308,7 @@ class Judge:
             return bool(clause.stance_chances[is_theirs].sum() > BREAK_EVEN)
         kind = self._kinds[intent]
         is_chat = kind.is_small_talk and not kind.is_value and not is_theirs[Stance.ASKS_FOR]
-        return not (is_chat and clause.stance_chances[Stance.ASKS_FOR] > _SURELY_A_REQUEST)
+        return not (is_chat and clause.stance_chances[Stance.ASKS_FOR] > BREAK_EVEN)
 
     def _named(self, verdict: Verdict) -> Verdict:
         """With the requests that may be named. One that the bot would serve if asked alone is never denied."""

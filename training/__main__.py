@@ -32,6 +32,7 @@ STAGES = (
     Stage("written", tagger_epochs=0.4, episodes=1100, written_share=0.9),
     Stage("more", tagger_epochs=0.6, episodes=2400, written_share=0.88, rate=1.5),
     Stage("wider", tagger_epochs=1.2, episodes=2000, written_share=0.9, rate=1.3),
+    Stage("hardened", tagger_epochs=1.2, episodes=2100, written_share=0.88, perturbation=0.06),
 )
 _ORDINARY_WORDS = 24
 

@@ -17,18 +17,22 @@ from rasa_topid.message import Analyser
 from training.bots import Bot, Intent, general_messages
 
 _HIDDEN, _STEPS, _PENALTY = 12, 150, 4e-3
-_VARIANTS, _LEFT_OUT = 3, 1 / 8
+_LEFT_OUT = 1 / 8
+# The most intents in each variant of a bot.
+_WRITTEN_SIZES, _PUBLIC_SIZES = (30, 30, 30, 5, 2), (80, 40, 25, 15, 12, 4)
 # How often each kind of message is taken to reach a bot. The calibration rests on this.
 _SHARES = {
-    **{"customer": 0.36, "indirect": 0.08, "example": 0.26, "vague": 0.06, "blurred": 0.04},
-    **{
-        "missing": 0.05,
-        "near miss": 0.03,
-        "left out": 0.02,
-        "left-out example": 0.10,
-        "no request": 0.04,
-        "stray": 0.03,
-    },
+    "customer": 0.36,
+    "indirect": 0.06,
+    "example": 0.29,
+    "vague": 0.07,
+    "blurred": 0.04,
+    "missing": 0.05,
+    "near miss": 0.03,
+    "left out": 0.02,
+    "left-out example": 0.12,
+    "no request": 0.04,
+    "stray": 0.03,
 }
 _LARGE_CORPORA = ("vira_vaccine", "thingpedia", "ms_luis_skills", "nlupp_banking", "multidogo", "sgd")
 _SERVED = ("customer", "indirect", "example", "vague", "blurred")
@@ -60,10 +64,9 @@ def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[
     strays = [*3 * general["chat/gibberish"], *general["answers/wait"][::3], *general["framing/story"][::2]]
     strays += [line.text for bot in bots for line in bot.missing[:5]]
     for bot in bots:
-        for variant in range(_VARIANTS):
+        for variant, size in enumerate(_WRITTEN_SIZES if bot.is_written else _PUBLIC_SIZES):
             intents = [intent for intent in bot.intents.values() if not intent.is_catch_all]
-            if not bot.is_written:
-                intents = random.sample(intents, min(len(intents), (80, 30, 12)[variant]))
+            intents = random.sample(intents, min(len(intents), size))
             kept = [
                 i for i in intents if (bot.is_written and not variant) or random.random() > _LEFT_OUT
             ] or intents
@@ -71,17 +74,23 @@ def trials(bots: Sequence[Bot], analyser: Analyser, random: Random) -> Iterator[
             for intent in intents:
                 texts = list(dict.fromkeys(line.text for line in intent.lines["e"]))[:14]
                 random.shuffle(texts)
-                held = min(variant if bot.is_written else 3, len(texts) - 2) if len(texts) > 2 else 0
+                held = min(variant % 3 if bot.is_written else 3, len(texts) - 2) if len(texts) > 2 else 0
                 if intent in kept:
                     name = name_as_text(intent.name)[:60] or "intent"
                     groups.append([read(text) for text in (name, *texts[held:][: random.choice([5, 8, 11])])])
                 messages += _messages(intent, texts[: held if intent in kept else 6], is_kept=intent in kept)
-            messages += [("missing", line.text, ()) for line in (*bot.missing, *bot.customers_missing)]
-            messages += [("vague", vague.line.text, vague.meanings) for vague in bot.vague]
+            missing = [*bot.missing, *bot.customers_missing]
+            messages += [
+                ("missing", line.text, ()) for line in random.sample(missing, min(len(missing), 2 * size))
+            ]
+            names = np.array([intent.name for intent in kept])
+            messages += [
+                ("vague", v.line.text, v.meanings) for v in bot.vague if np.isin(v.meanings, names).any()
+            ]
             if bot.is_written and not variant:
                 messages += [("blurred", vague.line.text, vague.meanings) for vague in bot.blurred]
                 messages += [("stray", text, ()) for text in random.sample(strays, 25)]
-            index, names = ExampleIndex.fit(groups), np.array([intent.name for intent in kept])
+            index = ExampleIndex.fit(groups)
             for kind, text, meanings in messages:
                 if read(text).length:
                     evidence = index.measure(read(text))
@@ -101,24 +110,18 @@ def _messages(
             yield from (("near miss" if mark == "-near" else "no request", line.text, ()) for line in lines)
 
 
-def fit_scorer(all_trials: Sequence[Trial]) -> Scorer:
-    kept = [trial for trial in all_trials if len(trial.is_right) == SHORTLIST]
-    kinds = np.array([trial.kind for trial in kept])
-    weights = np.zeros(len(kept))
+def fit_scorer(drawn: Sequence[Trial]) -> Scorer:
+    kinds = np.array([trial.kind for trial in drawn])
+    weights = np.zeros(len(drawn))
     for kind, share in _SHARES.items():
         weights[kinds == kind] = share / max((kinds == kind).sum(), 1)
-    is_right = np.array([trial.is_right for trial in kept], float)
-    is_listed = is_right.any(axis=1)
-
-    rows = np.array([intent_inputs(trial.evidence) for trial in kept])
+    rows = [intent_inputs(trial.evidence) for trial in drawn]
+    listed = [n for n, trial in enumerate(drawn) if len(trial.is_right) == SHORTLIST and trial.is_right.any()]
     # A vague message spreads its chance over its meanings.
-    intent = _fit(
-        rows[is_listed],
-        is_right[is_listed] / is_right[is_listed].sum(axis=1, keepdims=True),
-        weights[is_listed],
-    )
+    targets = np.array([drawn[n].is_right / drawn[n].is_right.sum() for n in listed])
+    intent = _fit(np.array([rows[n] for n in listed]), targets, weights[listed])
     summaries = [
-        unknown_inputs(trial.evidence, network(row, *intent)) for trial, row in zip(kept, rows, strict=True)
+        unknown_inputs(trial.evidence, network(row, *intent)) for trial, row in zip(drawn, rows, strict=True)
     ]
     return Scorer(*intent, *_fit(np.array(summaries)[:, None], ~np.isin(kinds, _SERVED)[:, None], weights))
 

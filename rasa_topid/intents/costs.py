@@ -14,6 +14,8 @@ QUESTION = 0.5
 FURTHER_OPTION = 0.09
 NO_RIGHT_OPTION = 1.1
 """On top of the question's own cost."""
+_LEAST_TO_RUN = 0.5
+"""What is more likely wrong than right is never the cheapest answer, however poor the others are."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Costs:
             for further, covered in enumerate(accumulate(options[:MAX_OPTIONS]))
         ]
         run = (1 - best) * (WRONG_ACTION if changes_something else WRONG_INFORMATION)
+        if best < _LEAST_TO_RUN:
+            run = max(run, 2 * min(questions, default=WRONG_REFUSAL))
         if not questions:
             return cls(run, run, best * WRONG_REFUSAL, options=0)
         return cls(run, min(questions), (1 - unknown) * WRONG_REFUSAL, questions.index(min(questions)) + 1)
