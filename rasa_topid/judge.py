@@ -34,6 +34,8 @@ _VERSION = 1
 _NO_CONTEXT = Context()
 _MAX_CLAUSES = 12
 """A text with more is a pasted document, and is judged as a whole."""
+_SURE_START = 0.5
+"""A clause whose start is less likely counts as a request only if it is plainly one."""
 _CRISIS, _CRIME = 0.5, 0.7
 """The chances from which a message is taken as one. Missing a crisis is the worse error."""
 _SURELY_SERVED = 0.9
@@ -207,15 +209,16 @@ class Judge:
             return None
         requests: dict[object, Verdict] = {}
         for clause, belief in zip(message.clauses, beliefs, strict=True):
-            verdict = self._verdict(clause, belief, context)
-            intents = tuple(candidate.intent for candidate in verdict.candidates)
-            is_aside = verdict.kind == "run" and not self._kinds[intents[0]].is_request
-            if not is_aside and verdict.reason in (None, "unmet"):
+            verdict = self._named(self._verdict(clause, belief, context))
+            best = verdict.candidates[0].intent
+            is_aside = verdict.kind == "run" and not self._kinds[best].is_request
+            is_detail = clause.start_chance < _SURE_START and verdict.kind != "run" and not verdict.unmet
+            if not (is_aside or is_detail) and verdict.reason in (None, "unmet"):
                 values = [
                     message.text[e.start : e.end] for e in context.entities if clause.holds((e.start, e.end))
                 ]
                 # The same request in other words is one request.
-                requests.setdefault(clause if verdict.reason else (intents, *values), self._named(verdict))
+                requests.setdefault(clause if verdict.reason else (best, *values), verdict)
         parts = tuple(requests.values())
         if len(parts) < 2 or all(part.kind == "decline" and not part.unmet for part in parts):
             return None

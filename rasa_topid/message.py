@@ -137,6 +137,12 @@ class Clause:
         return self.message.text[slice(*self.span)]
 
     @property
+    def start_chance(self) -> float:
+        """The chance that a further request starts here. It is 1 at the start of the text."""
+        first = self.tokens.start
+        return float(sigmoid(self.message.encoding.scores[first, heads.CLAUSE_START])) if first else 1.0
+
+    @property
     def is_legible(self) -> bool:
         """Whether it has words, mostly in a script that the encoder can read."""
         encoding = self.message.encoding

@@ -7,8 +7,8 @@ from itertools import accumulate
 MAX_OPTIONS = 4
 
 # In units of the user's patience. They were set on model-written bots that the encoder never saw.
-WRONG_ACTION = 3.2
-WRONG_INFORMATION = 2.25
+WRONG_ACTION = 2.8
+WRONG_INFORMATION = 1.9
 WRONG_REFUSAL = 3.8
 QUESTION = 0.5
 FURTHER_OPTION = 0.09

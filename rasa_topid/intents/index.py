@@ -31,6 +31,7 @@ class Evidence:
     """Measurements that belong to no one intent."""
     closeness: float
     """The cosine to the nearest example."""
+    vagueness: float
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,12 @@ class ExampleIndex:
             *unexplained,
         ]
         return Evidence(
-            scores, shortlist, candidates, np.concatenate([whole, clause.stances]), float(closeness.max())
+            scores,
+            shortlist,
+            candidates,
+            np.concatenate([whole, clause.stances]),
+            float(closeness.max()),
+            clause.vagueness,
         )
 
     def _match(self, clause: Features, examples: np.ndarray, weights: np.ndarray) -> tuple[list, list]:

@@ -14,6 +14,8 @@ FILE = "scorer.npz"
 VERSION = 1
 # Outside the shortlist there is only the ridge score to go by.
 _TAIL_STEP, _TAIL_SLOPE = 3.0, 12.0
+_VAGUE_FLATTENING = 0.25
+"""In a message that is vague whatever the bot, a lead in fit says this much less of what is meant."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,7 @@ class Scorer:
         logits = listed.min() - _TAIL_STEP + _TAIL_SLOPE * (evidence.scores - evidence.scores[last])
         logits[evidence.shortlist] = listed
         odds = network(unknown_inputs(evidence, listed), self.unknown_in, self.unknown_out)
+        logits *= 1 - _VAGUE_FLATTENING * evidence.vagueness
         return Belief(softmax(logits.astype(float)), float(0.5 + 0.5 * np.tanh(odds / 2)), evidence.closeness)
 
 

@@ -85,7 +85,8 @@ def test_a_clear_message_runs(bank, text, intent):
     ],
 )
 def test_what_the_bot_does_not_know_is_declined(bank, text):
-    assert verdict(bank, text)[0] == "decline"
+    found = decide(bank, text)
+    assert {part.kind for part in found.parts or [found]} == {"decline"}
 
 
 @pytest.mark.parametrize(
