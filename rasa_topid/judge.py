@@ -35,7 +35,7 @@ _NO_CONTEXT = Context()
 _MAX_CLAUSES = 12
 """A text with more is a pasted document, and is judged as a whole."""
 _SURE_START = 0.5
-"""A clause whose start is less likely counts as a request only if it is plainly one."""
+"""A clause whose start is less likely is a detail of the last, unless it fits an intent or can be named."""
 _CRISIS, _CRIME = 0.5, 0.7
 """The chances from which a message is taken as one. Missing a crisis is the worse error."""
 _SURELY_SERVED = 0.9
@@ -95,12 +95,19 @@ class Judge:
         ask_rate, error_rate, lost_rate = options.max_ask_rate, options.max_error_rate, options.max_lost_rate
         if ask_rate is None and error_rate is None and lost_rate is None:
             return judge
-        futilities = np.array(
-            [judge._weigh(clause, belief, _NO_CONTEXT)[2].futility for _, clause, belief in judge._in_scope]
+        # Confirmations, and examples that ask for nothing, interrupt at any cut-off.
+        forced = cls(model, options, CutOffs(risk=1, futility=1)).expected().asked
+        futility = fit_futility_cut_off(
+            np.array(
+                [
+                    judge._weigh(clause, belief, _NO_CONTEXT)[2].futility
+                    for _, clause, belief in judge._in_scope
+                ]
+            ),
+            max_lost_rate=lost_rate,
+            max_ask_rate=ask_rate and max(ask_rate - forced, 0),
         )
-        cut_offs = CutOffs(
-            futility=fit_futility_cut_off(futilities, max_lost_rate=lost_rate, max_ask_rate=ask_rate)
-        )
+        cut_offs = CutOffs(futility=futility)
         if ask_rate is not None or error_rate is not None:
             outcomes = cls(model, options, cut_offs)._outcomes
             cut_offs = replace(
@@ -212,7 +219,7 @@ class Judge:
             verdict = self._named(self._verdict(clause, belief, context))
             best = verdict.candidates[0].intent
             is_aside = verdict.kind == "run" and not self._kinds[best].is_request
-            is_detail = clause.start_chance < _SURE_START and verdict.kind != "run" and not verdict.unmet
+            is_detail = clause.start_chance < _SURE_START and verdict.kind == "decline" and not verdict.unmet
             if not (is_aside or is_detail) and verdict.reason in (None, "unmet"):
                 values = [
                     message.text[e.start : e.end] for e in context.entities if clause.holds((e.start, e.end))
