@@ -230,7 +230,7 @@ class Responder:
         if asked := state.question:
             replies = [*(Reply("chosen", (o.intent,)) for o in asked.question.options), Reply("neither")]
             for button, reply in zip(self._buttons(asked), replies, strict=True):
-                if button["payload"] == request.text.strip():
+                if protocol.read_click(button["payload"]) == protocol.read_click(request.text):
                     return self._on_reply(reply, request, state)
         return Step("hold", state, self._phrases.closed.format())
 

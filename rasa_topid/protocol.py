@@ -31,7 +31,7 @@ HANDOFF = "handoff"
 """The `source` of the question that offers a person."""
 
 EXIT = "none"
-_PAYLOAD = re.compile(r"\s*clarify:(?P<question>[^\s:]*):(?P<option>\S*)\s*")
+_PAYLOAD = re.compile(r"\s*\(?clarify:(?P<question>[^\s:]*):(?P<option>[^\s)]*)\)?\s*")
 
 
 def payload(question_id: str, option: int | str) -> str:

@@ -1,6 +1,5 @@
 """Reads a typed reply to a clarifying question: exactly if it can, and otherwise by its meaning."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -77,9 +76,9 @@ def read_position(reply: Message, count: int, wording: Wording) -> int | None:
 
 
 def _without_markup(reply: Message) -> Message:
-    """Rasa's own Slack connector passes markup on, and there a thumbs-down is ":-1:"."""
-    text = plain_text(reply.text)
-    return reply if text == reply.text.strip() else reply.analyser.analyse(text)
+    """Rasa's own Slack connector passes markup on. An address or a link picks nothing, and only misleads."""
+    words = [word for word in plain_text(reply.text).split() if "://" not in word and "@" not in word[:-1]]
+    return reply if words == reply.text.split() else reply.analyser.analyse(" ".join(words))
 
 
 def _picks(reply: Message, exact: ExactReader) -> Picks | None:
@@ -202,7 +201,7 @@ class _Reader:
             is_new = is_elsewhere and verdict.kind == "run" and reply.answer != Answer.WAIT
             kind = _KIND_OF_ANSWER.get(reply.answer, "unclear")
             return Reply("new" if is_new and kind != "asks_back" else kind)
-        if is_fragment and (other := self._unoffered(reply)):
+        if is_fragment and verdict.kind != "run" and (other := self._unoffered(reply)):
             return other
         stands_alone = verdict.kind == "run" or not is_fragment
         return Reply("new" if stands_alone and (is_elsewhere or verdict.reason == "unmet") else "unclear")

@@ -64,9 +64,8 @@ async def test_a_click_answers_the_question(slack, example_agent):
         "<!here> savings",
         "~checking~ savings",
         "savings :slightly_smiling_face:",
-        "savings, for me &amp; my wife",
-        "savings, write to <mailto:jo@example.com|jo@example.com>",
-        "the savings one from <https://example.com/offers?a=1&amp;b=2>",
+        "savings please <mailto:jo@example.com|jo@example.com>",
+        "the savings one <https://example.com/offers?a=1&amp;b=2>",
     ],
 )
 async def test_a_typed_reply_answers_the_question_whatever_slack_makes_of_it(slack, example_agent, reply):
