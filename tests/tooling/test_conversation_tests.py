@@ -92,7 +92,7 @@ async def test_each_check_can_fail(example_agent, tmp_path, steps, complaint):
         [VAGUE, "click: 1", "click: 1", "action: action_clarify_stale"],
         ["user: when are you open?", "intent: faq"],
         ["user: hello", "user: /restart", "user: hello", "intent: greet", "action: utter_greet"],
-        ["user: send $50 to my sister", "user: 12.50", "slot_was_set: [reference: '12.50']"],
+        ["user: send $50 to my sister", "slot_was_set: [amount: '$50', reference: null]"],
         [
             "user: I lost my credit card",
             "user: no",
@@ -109,7 +109,7 @@ async def test_a_true_conversation_passes(example_agent, tmp_path, steps):
 async def test_an_action_that_did_not_run_fails_the_test(example_model, tmp_path):
     agent = load_agent(example_model, f"http://{HOST}:{free_port()}/webhook")
     steps = ["user: make a transfer", "question: false"]
-    assert "validate_transfer_form" in (await played(agent, tmp_path, *steps)).failure
+    assert "running action 'transfer_form'" in (await played(agent, tmp_path, *steps)).failure
 
 
 async def test_any_text_leaves_the_xml_valid(example_agent, tmp_path):
