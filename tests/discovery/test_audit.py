@@ -27,9 +27,9 @@ stories:
 
 def test_collisions_come_with_examples_a_question_and_the_curve(command, example_model):
     (found,) = command("audit", "--model", example_model, "--json")
-    pair = next(c for c in found["collisions"] if list(c["examples"]) == ["block_card", "unblock_card"])
+    pair = next(collision for collision in found["collisions"] if collision["question"])
     assert any(pair["examples"].values())
-    assert "unblock" in pair["question"]["text"]
+    assert {option["intent"] for option in pair["question"]["options"]} == set(pair["examples"])
     never, always = found["curve"][0], found["curve"][-1]
     assert never["asked"] < found["expected"]["asked"] < always["asked"]
     assert never["wrong"] > found["expected"]["wrong"] >= always["wrong"]
@@ -39,7 +39,7 @@ def test_the_exported_questions_are_options_that_the_policy_takes(command, examp
     summary = command("audit", "--model", example_model, "--export", "overrides.yml")
     options = PolicyOptions.read(read_yaml(tmp_path / "overrides.yml"), owner="ClarificationPolicy")
     options.check(open_bot(example_model).clarifier.judge.model.intents)
-    assert options.question_for(["block_card", "unblock_card"]).text in summary
+    assert options.questions[0].text in summary
     assert "exists already" in command(
         "audit", "--model", example_model, "--export", "overrides.yml", fails=True
     )

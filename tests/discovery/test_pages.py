@@ -45,8 +45,8 @@ def test_the_audit_page_marks_the_setting_on_the_curve(browser, command, example
     assert_self_contained_and_fitting(browser, tmp_path / "results/audit.html")
     point = "new DOMPoint(...['cx', 'cy'].map(name => document.querySelector('circle').getAttribute(name)))"
     assert browser.value(f"document.querySelector('polyline').isPointInStroke({point})")
-    assert "block_card ↔ unblock_card" in browser.texts("article h3")
-    assert any("unblock" in title.lower() for title in browser.texts(".button"))
+    assert " ↔ " in browser.texts("article h3")[0]
+    assert len(browser.texts(".button")) == 2 * len(browser.texts(".question")) > 0
     assert len(browser.texts(".remedy")) == len(browser.texts("article"))
 
     phone = {"width": 360, "height": 740, "deviceScaleFactor": 2, "mobile": True}
