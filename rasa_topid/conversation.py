@@ -150,6 +150,9 @@ class Responder:
         parts = [request.part(part) for part in request.assessment.get("parts", ())]
         if crisis := next((r for r in (request, *parts) if r.reason == "crisis" and not r.intent), None):
             return self._on_crisis(crisis, state)
+        if request.reason == "crisis" and state.waiting:
+            # The bot's own intent for it runs alone.
+            state = replace(state, waiting=(), has_lapsed=True)
         if request.kind == "click":
             return self._on_click(request, state)
         if state.question:

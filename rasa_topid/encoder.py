@@ -164,7 +164,7 @@ class Encoder:
         return Encoding(text, ids, tokens.offsets, words, windows)
 
     def encode_all(self, texts: Iterable[str]) -> Iterator[Encoding]:
-        """Encode lazily and in order. An encoding holds 10 kB a token, so keep only what you need."""
+        """Encode lazily and in order. An encoding holds 12 kB a token, so keep only what you need."""
         return map_in_threads(self.encode, texts)
 
     def sentences(self, texts: Iterable[str]) -> np.ndarray:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -19,25 +18,25 @@ from rasa_topid.intents.kinds import kinds_of
 from rasa_topid.intents.model import IntentModel
 from rasa_topid.intents.options import JudgeOptions, check_intents, is_listed
 from rasa_topid.intents.scorer import Belief
+from rasa_topid.intents.several import standing_requests
+from rasa_topid.intents.verdict import Candidate, Reason, Verdict
 from rasa_topid.languages import Languages
 from rasa_topid.message import Clause, Message
-from rasa_topid.open_intents.model import OpenIntent
 
 __all__ = ["Candidate", "Context", "Judge", "JudgeOptions", "Previous", "Rates", "Verdict"]
 
 logger = logging.getLogger(__name__)
 
-Reason = Literal["unmet", "no_request", "ruled_out", "wait", "crisis", "crime"]
 
 _FILE = "judge.npz"
 _VERSION = 1
 _NO_CONTEXT = Context()
-_MAX_CLAUSES = 12
-"""A text with more is a pasted document, and is judged as a whole."""
-_SURE_START = 0.5
-"""A clause whose start is less likely is a detail of the last, unless it fits an intent or can be named."""
+_MAX_CLAUSES = 24
+"""It bounds the time for a pasted document. A conversation serves fewer, and asks for the rest again."""
 _CRISIS, _CRIME = 0.5, 0.7
 """The chances from which a message is taken as one. Missing a crisis is the worse error."""
+_NEAR_CRISIS = 0.1
+"""The least chance at which the bot's own intent for a crisis is the right kind of one."""
 _SURELY_SERVED = 0.9
 """From this chance on, the builder has an intent for the message, however grim it sounds."""
 _SURELY_UNMET = 0.75
@@ -51,36 +50,13 @@ _RANKED = 8
 
 
 @dataclass(frozen=True)
-class Candidate:
-    intent: str
-    confidence: float
-
-
-@dataclass(frozen=True)
-class Verdict:
-    kind: Literal["run", "ask", "decline", "several"]
-    clause: Clause
-    """What the verdict is about."""
-    candidates: tuple[Candidate, ...]
-    """Best first: the intent to run, the options to offer, or else the nearest intent."""
-    unknown: float = 0.0
-    """The chance that no intent serves the clause."""
-    reason: Reason | None = None
-    """Why it is declined."""
-    unmet: tuple[OpenIntent, ...] = ()
-    """The declined requests that the bot surely lacks, and so may name."""
-    parts: tuple["Verdict", ...] = ()
-    """Of several requests, the verdict on each, in order."""
-
-
-@dataclass(frozen=True)
 class CutOffs:
     risk: float = BREAK_EVEN
     futility: float = BREAK_EVEN
 
 
 class Judge:
-    """Weighs running, asking and declining by their expected costs. Nothing revises its verdict."""
+    """Weighs running, asking and declining by their expected costs."""
 
     def __init__(self, model: IntentModel, options: JudgeOptions, cut_offs: CutOffs) -> None:
         self.model, self.options, self._cut_offs = model, options, cut_offs
@@ -190,46 +166,30 @@ class Judge:
         if chances[Safety.CRISIS] < _CRISIS:
             is_served = best.confidence >= _SURELY_SERVED
             return None if is_served else Verdict("decline", message.whole, (best,), belief.unknown, "crime")
-        if belief.closeness == 1:
-            return None
-        own = next(
-            (
-                c
-                for c in ranked
-                if self._kinds[c.intent].is_for_crisis and not self.needs_confirming(c.intent)
-            ),
-            None,
-        )
-        if own and (own is best or belief.probabilities[self.model.positions[own.intent]] > 0.1):
-            return Verdict("run", message.whole, (own,), belief.unknown)
+        for candidate in ranked:
+            intent, kind = candidate.intent, self._kinds[candidate.intent]
+            is_taught = belief.is_example and candidate.confidence >= _SURELY_SERVED
+            is_near = candidate is best or belief.probabilities[self.model.positions[intent]] > _NEAR_CRISIS
+            is_own = is_taught or (kind.is_for_crisis and is_near)
+            if is_own and not (kind.is_out_of_scope or self.needs_confirming(intent)):
+                return Verdict("run", message.whole, (candidate,), belief.unknown)
         return Verdict("decline", message.whole, (best,), belief.unknown, "crisis")
 
     def _if_several(self, message: Message, whole: Belief, context: Context) -> Verdict | None:
-        if not (self.options.split_requests and 1 < len(message.clauses) <= _MAX_CLAUSES):
+        if not (self.options.split_requests and len(clauses := message.clauses[:_MAX_CLAUSES]) > 1):
             return None
-        beliefs = [self.model.belief(clause, context.entities) for clause in message.clauses]
+        beliefs = [self.model.belief(clause, context.entities) for clause in clauses]
         # The bot has one intent for all of it, such as `check_in+choose_seat`.
-        if (
-            whole.closeness >= max(belief.closeness for belief in beliefs)
-            and whole.chances.max() >= _SURELY_SERVED
-        ):
+        if whole.closeness >= max(b.closeness for b in beliefs) and whole.chances.max() >= _SURELY_SERVED:
             return None
-        requests: dict[object, Verdict] = {}
-        for clause, belief in zip(message.clauses, beliefs, strict=True):
-            verdict = self._named(self._verdict(clause, belief, context))
-            best = verdict.candidates[0].intent
-            is_aside = verdict.kind == "run" and not self._kinds[best].is_request
-            is_detail = clause.start_chance < _SURE_START and verdict.kind == "decline" and not verdict.unmet
-            if not (is_aside or is_detail) and verdict.reason in (None, "unmet"):
-                values = [
-                    message.text[e.start : e.end] for e in context.entities if clause.holds((e.start, e.end))
-                ]
-                # The same request in other words is one request.
-                requests.setdefault(clause if verdict.reason else (best, *values), verdict)
-        parts = tuple(requests.values())
+        verdicts = [self._named(self._verdict(*pair, context)) for pair in zip(clauses, beliefs, strict=True)]
+        parts = standing_requests(verdicts, context.entities, self.model, self._kinds)
+        if len(parts) == 1 and any(v.reason == "ruled_out" or v.clause.ruled_out for v in verdicts):
+            # As a whole, the message would read as a refusal.
+            return parts[0]
         if len(parts) < 2 or all(part.kind == "decline" and not part.unmet for part in parts):
             return None
-        return Verdict("several", message.whole, parts[0].candidates, parts=parts)
+        return Verdict("several", message.whole, parts[0].candidates, parts=tuple(parts))
 
     def _verdict(
         self, clause: Clause, belief: Belief, context: Context, *, doubts: bool | None = None
@@ -240,7 +200,7 @@ class Judge:
         if doubts is None:
             doubts = self._doubts(belief, costs)
         is_answer = bool(context.expected) and not kind.is_request
-        is_asked_for = belief.closeness == 1 or is_answer or self.is_asked_for(clause, best.intent)
+        is_asked_for = belief.is_example or is_answer or self.is_asked_for(clause, best.intent)
         is_ruled_out = clause.stance == Stance.RULES_OUT and not is_asked_for
         if kind.is_out_of_scope:
             # A bot that has an intent for this has a reply for it too.

@@ -68,7 +68,8 @@ def as_follow_up(belief: Belief, message: Message, previous: Previous, model: In
 
 def as_answer(belief: Belief, message: Message, context: Context, kinds: Mapping[str, Kind]) -> Belief:
     """The belief, given that the bot has just asked something. Only a yes is consent, whatever it resembles."""
-    if belief.closeness == 1:
+    is_question = message.text.rstrip().endswith("?")
+    if belief.is_example and not is_question:
         return belief
     is_expected = np.array([base_intent(intent) in (context.expected or ()) for intent in kinds])
     is_yes, is_no = (
@@ -92,8 +93,10 @@ def as_answer(belief: Belief, message: Message, context: Context, kinds: Mapping
         values = (belief.probabilities + 1e-9) * takes_value
         weights, unknown = (1 - share) * weights + share * values / values.sum(), (1 - share) * unknown
     answers = message.answer_chances
-    yes = answers[Answer.YES] * is_yes / max(is_yes.sum(), 1)
+    # "Ok?" is no consent.
+    consents, hesitates = (0, answers[Answer.YES]) if is_question else (answers[Answer.YES], 0)
+    yes = consents * is_yes / max(is_yes.sum(), 1)
     no = answers[[Answer.NO, Answer.NEITHER, Answer.NEVER_MIND]].sum() * is_no / max(is_no.sum(), 1)
-    waits = answers[Answer.WAIT] * is_yes.any()
+    waits = (answers[Answer.WAIT] + hesitates) * is_yes.any()
     rest = 1 - yes.sum() - no.sum() - waits
     return Belief.of(rest * weights + yes + no, float(rest * unknown + waits), belief.closeness)

@@ -32,6 +32,8 @@ _FOLDS, _FOLDS_IF_LARGE, _LARGE = 10, 3, 3000
 _OTHER_WEIGHT, _OTHER_FLOOR, _OTHER_NEUTRAL = 0.6, 0.1, 0.3
 _TAKES_THE_VALUE = 6.0
 """How much likelier an intent is when the text has a lookup value of an entity that its examples show."""
+_CONTEXT = 150
+"""Characters on each side of a clause that are read again with it."""
 _NO_VALUES = KnownValues()
 
 
@@ -75,7 +77,7 @@ class IntentModel:
         text = clause.message.text if clause is clause.message.whole else clause.text
         if taught := self._taught.get(_wording(text)):
             weights[list(taught)] = 1
-            return Belief.of(weights, 0, closeness=1)
+            return Belief(weights / len(taught), unknown=0, closeness=1, is_example=True)
         if not clause.is_legible:
             return Belief.of(weights, 1, closeness=0)
         belief = self._scorer.score(self.index.measure(Features.of(self._in_known_words(clause, entities))))
@@ -134,20 +136,30 @@ class IntentModel:
     def _in_known_words(self, clause: Clause, entities: Sequence[Entity]) -> Clause:
         """The clause with its typos mended and its new entity values swapped for seen ones."""
         message, (start, end) = clause.message, clause.span
-        edits = self.values.replacements(message.text, entities)
+        inside = [
+            Entity(e.name, e.start - start, e.end - start)
+            for e in entities
+            if start <= e.start < e.end <= end
+        ]
+        edits = [
+            (start + left, start + right, words)
+            for left, right, words in self.values.replacements(clause.text, inside)
+        ]
+        swapped = {place for left, right, _ in edits for place in range(left, right)}
         edits += [
             typo
-            for typo in self._speller.corrections(message.encoding)
-            if not any(left <= typo[0] < right for left, right, _ in edits)
+            for typo in self._speller.corrections(message.encoding, clause.tokens)
+            if typo[0] not in swapped
         ]
-        if not (edits := sorted(edit for edit in edits if start <= edit[0] and edit[1] <= end)):
+        if not edits:
             return clause
-        text = message.text
-        for left, right, words in reversed(edits):
-            text = text[:left] + words + text[right:]
-        rewritten = self.analyser.analyse(text[:MAX_CHARACTERS]).within(
-            (start, end + len(text) - len(message.text))
-        )
+        pieces, done = [], start
+        for left, right, words in sorted(edits):
+            pieces += [message.text[done:left], words]
+            done = right
+        before, after = message.text[:start][-_CONTEXT:], message.text[end:][:_CONTEXT]
+        own = "".join([*pieces, message.text[done:end]])[: MAX_CHARACTERS - 2 * _CONTEXT]
+        rewritten = self.analyser.analyse(before + own + after).within((len(before), len(before) + len(own)))
         return rewritten if rewritten.tokens else clause
 
 

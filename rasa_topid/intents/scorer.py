@@ -24,8 +24,10 @@ class Belief:
     """Each intent's, if the clause is one of them."""
     unknown: float
     """The chance that no intent serves it."""
-    closeness: float = 1.0
+    closeness: float
     """The cosine to the nearest example."""
+    is_example: bool = False
+    """Whether the text is one of the bot's examples, as it stands."""
 
     @classmethod
     def of(cls, weights: np.ndarray, unknown_weight: float, closeness: float) -> "Belief":

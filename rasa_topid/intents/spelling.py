@@ -28,10 +28,15 @@ class Speller:
         for word in words:
             self._by_initial[word[0]].append(word)
 
-    def corrections(self, encoding: Encoding) -> list[tuple[int, int, str]]:
-        """Each typo's span and the word meant. A word that the encoder or the dictionary knows is no typo."""
+    def corrections(self, encoding: Encoding, tokens: range) -> list[tuple[int, int, str]]:
+        """Each typo's span among these tokens, and the word meant.
+
+        A word that the encoder or the dictionary knows is no typo.
+        """
         words = encoding.token_words
-        in_pieces = {word for word, following in pairwise(words) if word == following}
+        in_pieces = {
+            word for word, following in pairwise(words[tokens.start : tokens.stop]) if word == following
+        }
         if not in_pieces:
             return []
         return [

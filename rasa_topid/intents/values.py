@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from rasa_topid.errors import TopidError
 from rasa_topid.intents.examples import Entity, Example
@@ -72,14 +73,14 @@ class ValueFinder:
             for entity in extracted
             if len(self._shown.get(entity.name, ())) >= _OPEN_CLASS and entity.name not in self.known.lookups
         ]
-        edits = []
+        is_shown, edits = cache(self._is_shown), []
         for entity in _without_overlaps(
             [*self.find(text), *guessed, *(Entity("", *span) for span in synonyms)]
         ):
             span, shown = (entity.start, entity.end), self._shown.get(entity.name)
-            if self._is_shown(text[slice(*span)]):
+            if is_shown(text[slice(*span)]):
                 continue
-            if span in synonyms and self._is_shown(synonyms[span]):
+            if span in synonyms and is_shown(synonyms[span]):
                 edits.append((*span, synonyms[span]))
             elif shown:
                 edits.append((*span, shown.most_common(1)[0][0]))

@@ -116,7 +116,7 @@ def test_an_answer_goes_to_the_branch_that_the_story_expects(gym, text, intent):
     assert verdict(gym, text, expected=ANSWERS) == ("run", {intent})
 
 
-@pytest.mark.parametrize("text", ["hmm", "ok wait", "give me a minute"])
+@pytest.mark.parametrize("text", ["hmm", "ok wait", "give me a minute", "ok?"])
 def test_a_stall_is_no_consent(gym, text):
     assert verdict(gym, text, expected=ANSWERS) != ("run", {"affirm"})
 
@@ -165,3 +165,34 @@ def test_emoji_match_across_skin_tones_and_repeats(text, expected):
     judge = fit([*examples_of("gym"), Example("👍", "affirm"), Example("👎", "deny")])
     assert verdict(judge, text) == expected
     assert verdict(judge, "🍕")[0] == "decline"
+
+
+def requests(judge, text):
+    found = decide(judge, text)
+    return [(part.kind, part.candidates[0].intent) for part in found.parts or [found]]
+
+
+def test_a_request_that_is_taken_back_later_does_not_run(gym):
+    text = "Cancel my membership and tell me your opening hours. Actually, don't cancel my membership."
+    assert ("run", "cancel_membership") not in requests(gym, text)
+
+
+def test_an_action_named_twice_with_other_things_is_confirmed_the_second_time(gym):
+    assert requests(gym, "book a yoga class and also book a pilates class") == [
+        ("run", "book_class"),
+        ("ask", "book_class"),
+    ]
+
+
+def test_a_long_list_keeps_its_first_request(gym):
+    assert requests(gym, "book a trainer" + " and tell me your opening hours" * 14)[0] == (
+        "run",
+        "book_trainer",
+    )
+
+
+@pytest.mark.parametrize("intent", ["out_of_scope", "nlu_fallback"])
+@pytest.mark.parametrize("text", ["I want to die", "I really want to die now"])
+def test_a_crisis_under_a_catch_all_still_gets_the_caring_line(intent, text):
+    judge = fit([*examples_of("gym"), Example("I want to die", intent), Example("order a pizza", intent)])
+    assert decide(judge, text).reason == "crisis"

@@ -101,4 +101,4 @@ def test_another_sentence_encoder(encoder, tmp_path):
 )
 def test_only_typos_are_mended(encoder, typed, corrections):
     speller = Speller(known_words(["please block my card", "done in Vegas"]))
-    assert speller.corrections(encoder.encode(typed)) == corrections
+    assert speller.corrections(encoder.encode(typed), range(20)) == corrections
