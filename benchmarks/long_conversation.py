@@ -28,7 +28,10 @@ async def seconds_per_pair(agent: Any, texts: tuple[str, str], turns: int) -> li
         start = time.process_time()
         first, second = [await agent.handle_text(text, sender_id=texts[0]) for text in texts]
         seconds.append(time.process_time() - start)
-        assert bool(first[0].get("buttons")) == (texts is ASKED) and not second[0].get("buttons")
+        assert bool(first[0].get("buttons")) == (texts is ASKED) and not second[0].get("buttons"), (
+            first,
+            second,
+        )
     return seconds
 
 

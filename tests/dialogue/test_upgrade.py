@@ -8,6 +8,7 @@ import json
 import shutil
 import subprocess
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -21,7 +22,17 @@ from tests.dialogue.chat import Chat, assert_same, says
 from tests.dialogue.shop import ORDER, VAGUE
 
 FILES = Path(__file__).parent / "first_release"
-CONVERSATIONS = json.loads((FILES / "conversations.json").read_text())
+
+
+def conversation(name):
+    """Its events, moved in time so that its session has not expired."""
+    text = (FILES / "conversations.json").read_text()
+    shift = int(time.time() - json.loads(text)[name][-1]["timestamp"]) - 1
+
+    def moved(data):
+        return data | {key: data[key] + shift for key in ("timestamp", "sent_at") if data.get(key)}
+
+    return json.loads(text, object_hook=moved)[name]
 
 
 @pytest.fixture(scope="module")
@@ -30,12 +41,10 @@ def agent(example_actions):
 
 
 async def stored(agent, name):
-    chat = Chat(agent)
-    tracker = DialogueStateTracker.from_dict(chat.sender, CONVERSATIONS[name], agent.domain.slots)
+    chat, events = Chat(agent), conversation(name)
+    tracker = DialogueStateTracker.from_dict(chat.sender, events, agent.domain.slots)
     await agent.tracker_store.save(tracker)
-    chat.buttons = next(
-        (e["data"]["buttons"] for e in CONVERSATIONS[name] if e.get("data", {}).get("buttons")), []
-    )
+    chat.buttons = next((e["data"]["buttons"] for e in events if e.get("data", {}).get("buttons")), [])
     return chat
 
 
