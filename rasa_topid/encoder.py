@@ -22,7 +22,7 @@ FILE = "encoder.npz"
 WIDTH = 384
 LAYERS = 6
 BASE_LAYERS = 2
-"""The lowest layers are all-MiniLM-L6-v2's own. They never change, so models that users adapt rest on them."""
+"""The lowest layers are all-MiniLM-L6-v2's own. They never change, so adapted models rest on them."""
 MAX_CHARACTERS = 100_000
 UNKNOWN_TOKEN = 100
 

@@ -265,8 +265,8 @@ class Judge:
         t1, t2 = self.options.t1, self.options.t2
         if t1 is None and t2 is None:
             return costs.risk > self._cut_offs.risk
-        *_, second, first = [0.0, *np.sort(belief.probabilities).tolist()]
-        return first < (t1 or 0) or first - second < (t2 or 0)
+        second, first = np.sort([0.0, *belief.probabilities])[-2:]
+        return bool(first < (t1 or 0) or first - second < (t2 or 0))
 
     def is_asked_for(self, clause: Clause, intent: str) -> bool:
         """Whether the clause's stance is like that of the intent's examples, where that matters.
@@ -305,7 +305,7 @@ class Judge:
             )
         if options.max_ask_rate is not None and expected.asked > options.max_ask_rate:
             logger.warning(
-                f"max_ask_rate is {options.max_ask_rate:.1%}, but falling back and always_confirm alone "
+                f"max_ask_rate is {options.max_ask_rate:.1%}, but refusals and confirmations alone "
                 f"interrupt {expected.asked:.1%} of held-out examples. Lower max_lost_rate, or confirm less."
             )
 

@@ -80,7 +80,7 @@ class Message:
 
     @property
     def answer(self) -> Answer:
-        return Answer(self.answer_chances.argmax())
+        return Answer(int(self.answer_chances.argmax()))
 
     @cached_property
     def safety_chances(self) -> np.ndarray:
@@ -90,7 +90,7 @@ class Message:
 
     @property
     def safety(self) -> Safety:
-        return Safety(self.safety_chances.argmax())
+        return Safety(int(self.safety_chances.argmax()))
 
     @property
     def vagueness(self) -> float:
@@ -122,7 +122,7 @@ class Message:
 
 @dataclass(frozen=True, eq=False)
 class Clause:
-    """A stretch of a message that holds at most one request. It was read with the rest, so "it" has a meaning."""
+    """A stretch of a message with at most one request. It was read with the rest, so "it" has a meaning."""
 
     message: Message
     tokens: range
@@ -163,7 +163,7 @@ class Clause:
 
     @property
     def stance(self) -> Stance:
-        return Stance(self.stance_chances.argmax())
+        return Stance(int(self.stance_chances.argmax()))
 
     @cached_property
     def ruled_out(self) -> tuple[Span, ...]:

@@ -19,8 +19,9 @@ _CATCH_ALL = re.compile(r"scope|fallback|off.?topic|^oos$|unknown|irrelevant", r
 _SMALL_WORDS = frozenset(
     re.findall(
         r"\S+",
-        "i i'd i'm me my we our you your it its this that a an the to of for in on at from with about and or is are am be "
-        "do does can could would will want need like please how what what's which when where who there any get have tell",
+        "i i'd i'm me my we our you your it its this that a an the to of for in on at from with about "
+        "and or is are am be do does can could would will want need like please "
+        "how what what's which when where who there any get have tell",
     )
 )
 # The encoder never sees these, so that the judge's scorer can learn how it does on a new bot.

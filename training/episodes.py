@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -136,7 +137,7 @@ def pack(episode: Episode) -> Batch:
         members[row, span] = 1
     names = list(episode.examples)
     counts = np.cumsum([0, *map(len, episode.examples.values())])
-    groups = [range(*bounds) for bounds in zip(counts, counts[1:], strict=False)]
+    groups = [range(*bounds) for bounds in pairwise(counts)]
     queries = [row for row, clause in enumerate(clauses) if clause.intents is not None]
     targets = np.array([[name in clauses[row].intents for name in names] for row in queries], float)
     targets = np.column_stack([targets, ~targets.any(axis=1)])

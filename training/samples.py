@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
+from typing import TypeVar
 
 from rasa_topid.heads import Answer, Role, Safety, Stance
 from rasa_topid.open_intents.training.augmenting import retyped
 from rasa_topid.open_intents.training.lessons import Lesson
 from training.bots import Bot, Intent, Line, Piece, parse_line
+
+Item = TypeVar("Item")
 
 _REQUEST = (Stance.ASKS_FOR, Stance.ASKS_ABOUT)
 _STANCE_OF_KIND = {"acts": (Stance.ASKS_FOR,), "tells": (Stance.ASKS_ABOUT,), "chat": (Stance.CHATS,)}
@@ -312,7 +315,7 @@ class Composer:
     def _framing(self, section: str) -> str:
         return self._random.choice(self._general[f"framing/{section}"])
 
-    def _pick(self, items: Sequence):
+    def _pick(self, items: Sequence[Item]) -> Item | None:
         return self._random.choice(items) if items else None
 
     def _retyped(self, sample: Sample) -> Sample:

@@ -67,7 +67,7 @@ def as_follow_up(belief: Belief, message: Message, previous: Previous, model: In
 
 
 def as_answer(belief: Belief, message: Message, context: Context, kinds: Mapping[str, Kind]) -> Belief:
-    """The belief, given that the bot has just asked something. Only a yes is consent, whatever it resembles."""
+    """The belief, just after the bot has asked something. Only a yes is consent, whatever it resembles."""
     is_question = message.text.rstrip().endswith("?")
     if belief.is_example and not is_question:
         return belief

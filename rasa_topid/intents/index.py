@@ -85,7 +85,9 @@ class ExampleIndex:
             match_vectors,
             importance,
             unit(np.add.reduceat(meanings, starts)),
-            *map(means, ("stances", "answers", "safety")),
+            means("stances"),
+            means("answers"),
+            means("safety"),
             *_token_shares(examples, labels, sizes),
         )
 

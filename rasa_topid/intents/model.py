@@ -71,7 +71,7 @@ class IntentModel:
     def belief(
         self, clause: Clause, entities: Sequence[Entity] = (), ranking: Mapping[str, float] | None = None
     ) -> Belief:
-        """`entities` are those that an extractor found in the message, and `ranking` another classifier's scores."""
+        """`entities` are an extractor's finds in the message, and `ranking` another classifier's scores."""
         weights = np.zeros(len(self.intents))
         # An emoji is not among a clause's tokens if it stands beside words.
         text = clause.message.text if clause is clause.message.whole else clause.text

@@ -44,7 +44,7 @@ class Belief:
 
 @dataclass(frozen=True)
 class Scorer:
-    """Learnt by `training/scorer.py`, on bots that the encoder never saw. It sees no words, only measurements."""
+    """Learnt by `training/scorer.py`, on bots that the encoder never saw. It sees only measurements."""
 
     intent_in: np.ndarray
     intent_out: np.ndarray

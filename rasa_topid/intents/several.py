@@ -33,7 +33,7 @@ def standing_requests(
             if all(_values(clause, entities) != _values(verdict.clause, entities) for clause in same):
                 kept.append(verdict)
             elif kind.changes_something and all(_differ(clause, verdict.clause) for clause in same):
-                # "Block my debit card and my credit card", or one request in other words: only the user knows.
+                # "Block my debit card and my credit card", or a restatement: only the user knows.
                 kept.append(replace(verdict, kind="ask"))
     return kept
 

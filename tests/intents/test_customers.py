@@ -29,7 +29,8 @@ def marked(intent, entity, frames, values):
     "text",
     [
         "We are moving to Dundee at the end of the month. Please cancel my membership.",
-        "Hello, I hope you're well. I've been with you for six years and had a lovely time. I'd like to end my membership, thanks.",
+        "Hello, I hope you're well. I've been with you for six years and had a lovely time. "
+        "I'd like to end my membership, thanks.",
         "don't cancel the class, cancel my membership",
         "if it's not too much trouble, cancel my membership",
     ],

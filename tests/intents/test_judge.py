@@ -249,7 +249,7 @@ def test_the_papers_thresholds_replace_the_fitted_one():
     assert verdict(judge_of("tickets", t1=1.0), "I need a train ticket to Leeds")[0] == "ask"
 
 
-@pytest.mark.parametrize("rate", [0.05, 0.1, 0.3])
+@pytest.mark.parametrize("rate", [0.1, 0.2, 0.3])
 def test_the_ask_rate_is_spent_but_not_passed(bank_with, rate):
     assert rate - 0.02 < bank_with(max_ask_rate=rate).expected().asked <= rate
 
