@@ -281,7 +281,7 @@ class Judge:
         return not (is_chat and clause.stance_chances[Stance.ASKS_FOR] > BREAK_EVEN)
 
     def _named(self, verdict: Verdict) -> Verdict:
-        """With the requests that may be named. One that the bot would serve if asked alone is never denied."""
+        """With the requests that may be named. One that the bot would serve alone is never denied."""
         if verdict.reason != "unmet" or verdict.unknown < _SURELY_UNMET:
             return verdict
         analyse = self.model.analyser.analyse
