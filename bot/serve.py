@@ -24,7 +24,7 @@ from rasa_topid.running.action_server import LOOPBACK, action_server
 from rasa_topid.running.files import read_yaml
 from rasa_topid.running.project import Project
 from rasa_topid.running.rasa_process import QUIET, prepare_command, progress
-from rasa_topid.running.training import ensure_model, model_path
+from rasa_topid.running.training import ensure_model
 
 ENDPOINTS = Path(__file__).resolve().with_name("endpoints.yml")
 _DEFAULTS = {
@@ -119,8 +119,7 @@ def _free(host: str, ports: Sequence[int]) -> list[int]:
 
 
 def _trained(project: Project) -> Path:
-    if not model_path(project).exists():
-        prepare_command()
+    prepare_command()
     return ensure_model(project)
 
 
@@ -170,7 +169,7 @@ def main() -> int | str:
         "--ports", metavar="PORT", type=int, nargs="+", default=[5005, 5006], help="default: 5005 5006"
     )
     args = parser.parse_args()
-    for stop in (signal.SIGTERM, signal.SIGHUP):
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):  # Windows has no SIGHUP.
         signal.signal(stop, signal.default_int_handler)
     files = {"credentials": args.credentials or args.bot / "credentials.yml", "endpoints": args.endpoints}
     files["model"] = args.model and args.model.resolve()
