@@ -24,6 +24,7 @@ from rasa_topid.weights import SHIPPED, Weights
 from training import base, open_intents
 from training.bots import general_messages, public_bots, written_bots
 from training.episodes import Episodes
+from training.manifest import write_manifest
 from training.scorer import fit_scorer, trials, unseen
 from training.stages import Stage, run_stage
 
@@ -52,6 +53,7 @@ def main() -> None:
     encoder.save(args.out / encoding.FILE)
     tagger.save(args.out / layout.FILE)
     _train_scorer(args.data, args.out)
+    write_manifest(args.data, STAGES, args.out)
 
 
 def _prepare(data: Path, work: Path, parser: str) -> None:
