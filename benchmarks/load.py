@@ -61,7 +61,8 @@ def script(user: int, *, asks: bool) -> list[tuple[str, str]]:
         (_BALANCE, "You have"),
         ("I want to send money to my landlord", "How much"),
         (amount, "What reference"),
-        (reference, f'Sent {amount} to landlord, with the reference "{reference}".'),
+        (reference, f"Shall I send {amount} to landlord"),
+        ("yes", f'Sent {amount} to landlord, with the reference "{reference}".'),
     ]
 
 

@@ -62,7 +62,7 @@ def savings_button(question):
 
 async def test_fifty_conversations_at_once_change_server_at_every_turn(urls):
     tally = await crowd(urls, users=50)
-    assert (len(tally.latencies), tally.lost, tally.wrong) == (300, 0, 0)
+    assert (len(tally.latencies), tally.lost, tally.wrong) == (350, 0, 0)
 
 
 async def test_a_double_click_that_reaches_both_servers_runs_the_flow_once(urls, session, example_agent):

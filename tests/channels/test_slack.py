@@ -168,6 +168,7 @@ def reports_agent(tmp_path_factory, example_actions):
             "send the",
         )
         shop.examples[intent] = [f"{start} {words} report" for start in starts]
+        shop.examples[intent].append("I want to print the report")
         shop.rules[intent] = rule(intent, f"utter_{intent}")
         shop.responses[f"utter_{intent}"] = [{"text": intent}]
     shop.policy["labels"] = {"report_sales": "Sales by région 📈 & shop ".ljust(MAX_LABEL, "x")}

@@ -10,7 +10,7 @@ VAGUE = "I want to open an account"
 SAVINGS = "Let's open your savings account"
 CHECKING = "Let's open your checking account"
 UNKNOWN = "I would like to reserve a seat and request a special meal on my flight"
-NAMED = "I can't help you reserve a seat or request a special meal yet"
+NAMED = "I can't help you reserve a seat or request a special meal"
 
 
 @contextmanager

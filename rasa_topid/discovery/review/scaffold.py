@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from rasa_topid.archive import TrainedBot
 
 RASAS_INTENTS = ("restart", "back", "session_start", "nlu_fallback", "out_of_scope")
-NO_REPLY_YET = "Sorry, I can't help with that yet."
+PLACEHOLDER_REPLY = "Sorry, I can't help with that."
 """Stands in for a reply that the builder has not written, so it must be fit for customers."""
 
 _NAME = re.compile(r"(?!(true|false|null|yes|no|on|off|y|n)$)[a-z][\w-]*(/[\w-]+)?", re.IGNORECASE | re.ASCII)
@@ -70,7 +70,7 @@ class Scaffold:
     def new_intent(self, name: str, examples: Sequence[Example], reply: str | None = None) -> None:
         """`faq/hours` adds to the retrieval intent `faq`. The test uses the first example."""
         self._check_name(name)
-        response, reply = f"utter_{name}", self._checked_reply(NO_REPLY_YET if reply is None else reply)
+        response, reply = f"utter_{name}", self._checked_reply(PLACEHOLDER_REPLY if reply is None else reply)
         if response in self._declared("responses"):
             raise TopidError(f"The bot has a response {response} already. Give the intent another name.")
         first = self._add(replace(example, intent=name) for example in examples)[0]
