@@ -120,7 +120,11 @@ class _Reader:
             return found
         if reply.safety == Safety.CRISIS:
             return Reply("new")
-        return self._by_clauses(reply) or self._by_meaning(reply)
+        # A stall often lists the options, and each of its clauses alone would read as a choice.
+        if reply.answer == Answer.WAIT:
+            return Reply("wait")
+        is_question = reply.answer == Answer.ASKS_BACK
+        return (not is_question and self._by_clauses(reply)) or self._by_meaning(reply)
 
     def _by_words(self, reply: Message) -> Reply | None:
         """None if it has other words than the listed ones, or takes a choice back."""
@@ -184,6 +188,8 @@ class _Reader:
         if chances[Answer.BOTH] >= _CONSENT and len(self._intents) == 2:
             return Reply("chosen", self._intents)
         verdict = self._judge.decide(reply)
+        if verdict.kind == "several" and reply.answer == Answer.ASKS_BACK:
+            return Reply("asks_back")
         if verdict.kind == "several" or verdict.reason in ("crisis", "crime"):
             return Reply("new")
         best, is_fragment = verdict.candidates[0], _is_fragment(reply)
@@ -193,12 +199,12 @@ class _Reader:
             and self._judge.can_offer(best.intent)
         )
         least = _UNMISTAKABLE if is_fragment or reply.answer == Answer.ASKS_BACK else _SURE
-        if is_elsewhere and best.confidence >= least and reply.answer != Answer.WAIT:
+        if is_elsewhere and best.confidence >= least:
             return Reply("new")
         if choice := self._choice(reply):
             return choice
         if reply.answer != Answer.CONTENT:
-            is_new = is_elsewhere and verdict.kind == "run" and reply.answer != Answer.WAIT
+            is_new = is_elsewhere and verdict.kind == "run"
             kind = _KIND_OF_ANSWER.get(reply.answer, "unclear")
             return Reply("new" if is_new and kind != "asks_back" else kind)
         if is_fragment and verdict.kind != "run" and (other := self._unoffered(reply)):

@@ -65,7 +65,8 @@ def _prepare(data: Path, work: Path, parser: str) -> None:
 
 
 def _train_network(data: Path, work: Path) -> base.Values:
-    values = base.trainable(base.pretrained())
+    """The mean of the last two stages' weights, which does better on unseen bots than either."""
+    values = before = base.trainable(base.pretrained())
     for seed, stage in enumerate(STAGES):
         checkpoint = work / f"{stage.name}.npz"
         if not checkpoint.exists():
@@ -77,8 +78,8 @@ def _train_network(data: Path, work: Path) -> base.Values:
             )
             taught = [bot for bot in bots if not bot.is_held_out]
             np.savez(checkpoint, **run_stage(stage, values, lessons, source, taught, random))
-        values = dict(np.load(checkpoint))
-    return values
+        before, values = values, dict(np.load(checkpoint))
+    return {name: np.mean([before[name], value], axis=0) for name, value in values.items()}
 
 
 def _train_scorer(data: Path, out: Path) -> None:
