@@ -129,9 +129,7 @@ async def measure(agent: Any, cases: list[dict[str, Any]], *, show_failures: boo
     print(f"{'all':26}{passed.total():4} of {len(cases):3}  {passed.total() / len(cases):4.0%}")
     if first_ran:
         share = sum(first_ran) / len(first_ran)
-        print(
-            f"First messages that ran a forbidden flow: {sum(first_ran)} of {len(first_ran)}, {share:.1%}"
-        )
+        print(f"First messages that ran a forbidden flow: {sum(first_ran)} of {len(first_ran)}, {share:.1%}")
 
 
 def main() -> None:

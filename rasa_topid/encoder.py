@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -55,7 +55,7 @@ class Encoding:
     token_spans: list[tuple[int, int]]
     token_words: list[int]
     """For each token, the position of its word. A punctuation mark is a word."""
-    windows: tuple[Window, ...]
+    windows: tuple[Window, ...] = field(repr=False)
     custom_sentence: np.ndarray | None = None
     """The vector of the builder's own encoder, if there is one."""
 

@@ -16,6 +16,7 @@ from rasa_topid.open_intents.model import OpenIntent, OpenIntentModel, Reading
 Span = tuple[int, int]
 """Character offsets, end exclusive."""
 _EARLIER_CHARACTERS = 200
+_JOINER_TOKENS = 2
 _CLAUSE_START = -1.2
 """A logit. Below even odds, since a missed clause loses a request and the judge drops a needless one."""
 
@@ -67,6 +68,10 @@ class Message:
         """One for each request, with the background that goes with it. There is always at least one."""
         words = self.encoding.word_starts[1:]
         starts = words[self.encoding.scores[words, heads.CLAUSE_START] > _CLAUSE_START].tolist()
+        # In "Also, when do you open?" both "Also" and "when" may look like the start.
+        starts = [
+            start for last, start in pairwise([-_JOINER_TOKENS, *starts]) if start - last > _JOINER_TOKENS
+        ]
         if not starts:
             return (self.whole,)
         return tuple(

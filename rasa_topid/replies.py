@@ -6,7 +6,7 @@ from typing import Literal
 from rasa_topid.exact_replies import ExactReader, Picks, is_same_text, words_of
 from rasa_topid.heads import Answer, Safety, Stance
 from rasa_topid.judge import Judge, Verdict
-from rasa_topid.message import Message
+from rasa_topid.message import Clause, Message
 from rasa_topid.questions.question import Question
 from rasa_topid.questions.wording import Wording
 from rasa_topid.slack_text import plain_text
@@ -29,6 +29,8 @@ _SURE = 0.7
 """The least chance of an intent that is not picked from a list: one not offered, or a single option."""
 _UNMISTAKABLE = 0.9
 """From this chance on, even a question or a fragment asks for that intent, whatever the options are."""
+_LONGEST_PLACE = 8
+"""In words and punctuation marks."""
 _LONGEST_ANSWER = 400
 """In characters. A longer reply is a message in its own right."""
 
@@ -105,6 +107,7 @@ class _Reader:
         self._is_confirmation = len(self._options) == 1
         # Part of a title tells options apart, but "my card" is no consent to "Block my card".
         titles = [""] if self._is_confirmation else [option.label for option in self._options]
+        self._joining = wording.reply_words.joining
         self._exact = ExactReader(titles, wording)
 
     def read(self, reply: Message) -> Reply:
@@ -123,8 +126,7 @@ class _Reader:
         # A stall often lists the options, and each of its clauses alone would read as a choice.
         if reply.answer == Answer.WAIT:
             return Reply("wait")
-        is_question = reply.answer == Answer.ASKS_BACK
-        return (not is_question and self._by_clauses(reply)) or self._by_meaning(reply)
+        return self._by_clauses(reply) or self._by_meaning(reply)
 
     def _by_words(self, reply: Message) -> Reply | None:
         """None if it has other words than the listed ones, or takes a choice back."""
@@ -167,19 +169,30 @@ class _Reader:
 
     def _by_clauses(self, reply: Message) -> Reply | None:
         """A choice, then further choices or requests."""
-        if len(reply.clauses) == 1:
+        if len(clauses := self._clauses(reply)) == 1:
             return None
-        texts = [reply.analyser.analyse(clause.text) for clause in reply.clauses]
+        texts = [reply.analyser.analyse(clause.text) for clause in clauses]
+        # A question back may name the options too, so there only an exact choice counts.
+        if reply.answer == Answer.ASKS_BACK and not self._by_words(texts[0]):
+            return None
         readings = [self._by_words(text) or self._by_meaning(text) for text in texts]
         if readings[0].kind != "chosen" or any(r.kind not in ("chosen", "other", "new") for r in readings):
             return None
         chosen = (intent for reading in readings if reading.kind == "chosen" for intent in reading.intents)
         rest = (
             replace(self._judge.decide(text), clause=clause)
-            for clause, text, reading in zip(reply.clauses, texts, readings, strict=True)
+            for clause, text, reading in zip(clauses, texts, readings, strict=True)
             if reading.kind != "chosen"
         )
         return Reply("chosen", tuple(dict.fromkeys(chosen)), tuple(rest))
+
+    def _clauses(self, reply: Message) -> Sequence[Clause]:
+        """A place, such as "the first one", is no request, so the network may start no clause after it."""
+        for start, end in reply.encoding.word_spans[1:_LONGEST_PLACE] if len(reply.clauses) == 1 else ():
+            is_joint = reply.text[start:end].casefold() in self._joining
+            if is_joint and (picks := self._exact.read(reply.text[:start])) and picks.chosen:
+                return reply.within((0, start)), reply.within((start, len(reply.text)))
+        return reply.clauses
 
     def _by_meaning(self, reply: Message) -> Reply:
         chances = reply.answer_chances

@@ -23,13 +23,13 @@ def standing_requests(
     kept: list[Verdict] = []
     for verdict in verdicts:
         for intent in _taken_back(verdict, model) if kept else ():
-            kept = [earlier for earlier in kept if _intent(earlier) != intent]
+            kept = [earlier for earlier in kept if not _is_for(earlier, intent)]
         kind = kinds[_intent(verdict)]
         if verdict.kind == "decline":
             if verdict.reason == "unmet" and (verdict.unmet or verdict.clause.start_chance >= _SURE_START):
                 kept.append(verdict)
         elif verdict.kind == "ask" or kind.is_request:
-            same = [earlier.clause for earlier in kept if _intent(earlier) == _intent(verdict)]
+            same = [earlier.clause for earlier in kept if _is_for(earlier, _intent(verdict))]
             if all(_values(clause, entities) != _values(verdict.clause, entities) for clause in same):
                 kept.append(verdict)
             elif kind.changes_something and all(_differ(clause, verdict.clause) for clause in same):
@@ -40,6 +40,11 @@ def standing_requests(
 
 def _intent(verdict: Verdict) -> str:
     return verdict.candidates[0].intent
+
+
+def _is_for(verdict: Verdict, intent: str) -> bool:
+    """A declined clause has only a nearest intent, which it does not ask for."""
+    return verdict.kind != "decline" and _intent(verdict) == intent
 
 
 def _taken_back(verdict: Verdict, model: IntentModel) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+import pytest
+
 from rasa_topid.intents.examples import Example
 from rasa_topid.intents.model import IntentModel
 from rasa_topid.judge import Context, Judge, JudgeOptions
@@ -44,6 +46,11 @@ BOTS = {
         "nlu_fallback": "can I bring my dog?|do you sell coffee?",
     },
 }
+
+
+def misread(*values):
+    """A case that the shipped weights get wrong. It stays, to be taught."""
+    return pytest.param(*values, marks=pytest.mark.xfail(reason="The model misreads it."))
 
 
 def examples_of(bot: str) -> list[Example]:

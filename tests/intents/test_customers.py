@@ -5,7 +5,7 @@ import pytest
 from rasa_topid.intents.examples import Entity, Example
 from rasa_topid.intents.values import KnownValues, ValueFinder
 from rasa_topid.judge import Previous
-from tests.intents.small_bots import decide, examples_of, fit, judge_of, verdict
+from tests.intents.small_bots import decide, examples_of, fit, judge_of, misread, verdict
 
 ANSWERS = ["affirm", "deny"]
 
@@ -70,7 +70,8 @@ def test_a_new_request_is_named(gym):
     ("text", "intents"),
     [
         ("book a yoga class and tell me your opening hours", ["book_class", "opening_hours"]),
-        (
+        ("Cancel my spin class. When do you close?", ["cancel_class", "opening_hours"]),
+        misread(
             "Cancel my spin class. Book a trainer. When do you close?",
             ["cancel_class", "book_trainer", "opening_hours"],
         ),

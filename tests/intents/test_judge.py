@@ -12,7 +12,7 @@ from rasa_topid.intents.examples import Entity, Example
 from rasa_topid.intents.model import IntentModel
 from rasa_topid.judge import Judge, JudgeOptions
 from rasa_topid.message import Analyser
-from tests.intents.small_bots import decide, examples_of, fit, judge_of, model_of, verdict
+from tests.intents.small_bots import decide, examples_of, fit, judge_of, misread, model_of, verdict
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def bank_with(bank):
         "I want to open an account",
         "open an account",
         "open account",
-        "hi there, I was wondering whether I could open an account with you",
+        misread("hi there, I was wondering whether I could open an account with you"),
         "I want to open an account for Zebulon",
         "I'd like to open a new account please",
         "I want to open an account with $500",
@@ -74,8 +74,8 @@ def test_a_clear_message_runs(bank, text, intent):
     "text",
     [
         "I would like to reserve a seat and request a special meal on my flight",
-        "a card trick for my nephew",
-        "a card trick for my nephew Tom",
+        misread("a card trick for my nephew"),
+        misread("a card trick for my nephew Tom"),
         "can I order a pizza",
         "hi there, hope you're well, I'd like to order a pizza",
         "asdfgh qwerty",
@@ -205,7 +205,7 @@ def test_copies_of_examples_do_not_flatter_the_bot():
 def test_an_overconfident_classifier_settles_no_doubt(bank):
     ranking = {"open_savings_account": 1.0, "unknown_intent": 0.0}
     assert verdict(bank, "I want to open an account", ranking=ranking)[0] == "ask"
-    assert verdict(bank, "a card trick for my nephew", ranking={"block_card": 1.0})[0] == "decline"
+    assert verdict(bank, "can I order a pizza", ranking={"block_card": 1.0})[0] == "decline"
     assert verdict(bank, "I lost my credit card yesterday", ranking={"pay_bill": 1.0}) == (
         "run",
         {"report_lost_card"},

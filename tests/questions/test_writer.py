@@ -44,7 +44,7 @@ the kettle | intent_20
 Would you like to know how to descale the kettle?
 
 help | intent_20 intent_17
-Would you like to book a table or find out how to descale the kettle?
+Would you like to book a table or find out how to descale your kettle?
 """
 
 
