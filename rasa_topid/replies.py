@@ -1,5 +1,6 @@
 """Reads a typed reply to a clarifying question: exactly if it can, and otherwise by its meaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
