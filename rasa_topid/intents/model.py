@@ -32,6 +32,8 @@ _FOLDS, _FOLDS_IF_LARGE, _LARGE = 10, 3, 3000
 _OTHER_WEIGHT, _OTHER_FLOOR, _OTHER_NEUTRAL = 0.6, 0.1, 0.3
 _TAKES_THE_VALUE = 6.0
 """How much likelier an intent is when the text has a lookup value of an entity that its examples show."""
+_FITS = 0.7
+"""The chance of its best intent from which a clause needs no second reading."""
 _CONTEXT = 150
 """Characters on each side of a clause that are read again with it."""
 _NO_VALUES = KnownValues()
@@ -80,7 +82,14 @@ class IntentModel:
             return Belief(weights / len(taught), unknown=0, closeness=1, is_example=True)
         if not clause.is_legible:
             return Belief.of(weights, 1, closeness=0)
-        belief = self._scorer.score(self.index.measure(Features.of(self._in_known_words(clause, entities))))
+        belief = self._score(self._in_known_words(clause, ()))
+        # An extractor may be wrong, so its values are swapped only where the text fits nothing as it stands.
+        if (
+            entities
+            and belief.chances.max() < _FITS
+            and (swapped := self._in_known_words(clause, entities)) is not clause
+        ):
+            belief = max(belief, self._score(swapped), key=lambda reading: reading.chances.max())
         support = np.ones(len(self.intents))
         if takers := self.values.intents_taking(clause.text):
             # Only among the intents: a known value does not make an unknown request known.
@@ -132,6 +141,9 @@ class IntentModel:
         return cls(
             load_examples(folder), KnownValues(**data["values"]), index, Scorer(**fields(Scorer)), analyser
         )
+
+    def _score(self, clause: Clause) -> Belief:
+        return self._scorer.score(self.index.measure(Features.of(clause)))
 
     def _in_known_words(self, clause: Clause, entities: Sequence[Entity]) -> Clause:
         """The clause with its typos mended and its new entity values swapped for seen ones."""
