@@ -58,6 +58,7 @@ async def test_its_archive_serves_with_its_options(agent):
 
 
 def test_its_archive_opens_without_rasa_and_says_to_train_again(caplog):
+    caplog.set_level("WARNING", logger="rasa_topid")
     [request] = open_bot(FILES / "shop.tar.gz").clarifier.respond("where has my package got to?").requests
     assert request.intent == "track_parcel"
     assert caplog.text.count("Train it again") == 1
