@@ -57,11 +57,13 @@ async def test_its_archive_serves_with_its_options(agent):
     assert await says(agent, "find a shop", "Ouagadougou") == ["shop_address"]
 
 
-def test_its_archive_opens_without_rasa_and_says_to_train_again(caplog):
-    caplog.set_level("WARNING", logger="rasa_topid")
+def test_its_archive_opens_without_rasa_and_says_to_train_again(monkeypatch):
+    # Not caplog: Rasa gives its handler a filter that drops a line which another test has just logged.
+    warnings = []
+    monkeypatch.setattr("rasa_topid.archive.logger.warning", warnings.append)
     [request] = open_bot(FILES / "shop.tar.gz").clarifier.respond("where has my package got to?").requests
     assert request.intent == "track_parcel"
-    assert caplog.text.count("Train it again") == 1
+    assert ["Train it again" in warning for warning in warnings] == [True]
 
 
 @pytest.mark.parametrize("is_click", [True, False])
