@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 MAX_OPTIONS = 4
+"""With the exit, five buttons: Rasa's Slack channel drops them all when there are more."""
 
 # In units of the user's patience. They were set on model-written bots that the encoder never saw.
 WRONG_ACTION = 2.8

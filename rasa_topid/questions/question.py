@@ -6,8 +6,6 @@ from typing import Any
 
 MAX_LABEL = 75
 """The longest button title that Slack accepts."""
-MAX_OPTIONS = 4
-"""With the exit, five buttons: Rasa's Slack channel drops them all when there are more."""
 
 
 @dataclass(frozen=True)

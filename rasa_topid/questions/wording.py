@@ -6,8 +6,9 @@ from typing import Any
 
 from rasa_topid import english
 from rasa_topid.errors import TopidError
+from rasa_topid.intents.costs import MAX_OPTIONS
 from rasa_topid.options import Field, ModelField, Options, root_validator, suggestion, validator
-from rasa_topid.questions.question import MAX_LABEL, MAX_OPTIONS
+from rasa_topid.questions.question import MAX_LABEL
 
 MAX_TEXT = 1000
 _BUTTONS = ("exit", "exit_many", "yes", "no")
